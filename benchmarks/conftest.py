@@ -1,0 +1,56 @@
+"""Collects each benchmark's row, prints the table of ratios, and saves it for the docs."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import fastrand as fr
+
+ROWS = []
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sweep", action="store_true", help="also time every op at four sizes")
+    parser.addoption("--ratios", type=Path, help="save the rows as JSON, for benchmarks/report.py")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--sweep") and not config.getoption("--benchmark-disable"):
+        items[:] = [item for item in items if item.originalname != "test_sweep"]
+
+
+@pytest.fixture
+def record():
+    return ROWS.append
+
+
+@pytest.fixture(params=["one", "all"])
+def threads(request):
+    """Runs the test at one thread and at all of them."""
+    available = fr.get_num_threads()
+    if request.param == "all" and (available == 1 or request.config.getoption("--benchmark-disable")):
+        pytest.skip("one run is enough")
+    fr.set_num_threads(1 if request.param == "one" else available)
+    yield fr.get_num_threads()
+    fr.set_num_threads(available)
+
+
+def describe(row):
+    if row["kind"] == "memory":
+        return f"{row['name']:58} {row['ratio']:8.3f} x {row['unit']} (gate {row['gate']})"
+    each = 1e9 / row["elements"]
+    peers = ", ".join(f"{name} {f'{time * each:.3g}' if time else 'absent'}" for name, time in row["peers"].items())
+    verdict = "  " if row["ratio"] >= row["target"] else " <"
+    figures = f"{row['ours'] * each:9.3g} {row['ratio']:7.2f}{verdict} {row['target']:6g} {row['gate']:6g}"
+    return f"{row['name']:58} {row['threads']:3} {figures}  {peers}"
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if ROWS:
+        terminalreporter.section("ratios to the fastest peer (times in ns per element; < misses the target)")
+        terminalreporter.line(f"{'case':54} threads      ours   ratio   target   gate  peers")
+        for row in ROWS:
+            terminalreporter.line(describe(row))
+    if path := config.getoption("--ratios"):
+        path.write_text(json.dumps(ROWS))

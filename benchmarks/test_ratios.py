@@ -1,0 +1,57 @@
+import tracemalloc
+
+import pytest
+
+from benchmarks.cases import families
+from benchmarks.timing import race
+
+SWEEP_SIZES = 10, 10**3, 10**5, 10**7
+
+
+def each(cases_of):
+    found = [(family, case) for family, module in families().items() for case in cases_of(module)]
+    return pytest.mark.parametrize(("family", "case"), found, ids=[f"{family}-{case.name}" for family, case in found])
+
+
+def check_ratio(benchmark, record, kind, family, case, threads, **options):
+    times = race(benchmark, case, **options)
+    if times is None:
+        return
+    ours, peers = times
+    if not any(peers.values()):
+        pytest.skip(f"absent: {', '.join(peers)}")
+    ratio = min(filter(None, peers.values())) / ours
+    target, gate = case.target[threads > 1], case.gate[threads > 1]
+    row = {"kind": kind, "family": family, "name": case.name, "threads": threads, "elements": case.elements}
+    record(row | {"ours": ours, "peers": peers, "ratio": ratio, "target": target, "gate": gate})
+    assert ratio >= gate
+
+
+@each(lambda module: module.SPEED)
+def test_speed(benchmark, record, threads, family, case):
+    check_ratio(benchmark, record, "speed", family, case, threads)
+
+
+@each(lambda module: [case for size in SWEEP_SIZES for case in module.sweep(size)])
+def test_sweep(benchmark, record, threads, family, case):
+    if benchmark.disabled and case.elements > SWEEP_SIZES[1]:
+        pytest.skip("the smaller sizes run the same code")
+    check_ratio(benchmark, record, "sweep", family, case, threads, rounds=5)
+
+
+@each(lambda module: module.MEMORY)
+def test_memory(record, family, case):
+    call = case.ours(case.data())
+    call()
+    tracemalloc.start()  # It sees NumPy's allocations and Numba's.
+    try:
+        result = call()
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    del result
+    ratio = (peak - kept) / case.reference
+    record(
+        {"kind": "memory", "family": family, "name": case.name, "ratio": ratio, "unit": case.unit, "gate": case.gate}
+    )
+    assert ratio <= case.gate

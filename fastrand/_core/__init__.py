@@ -1,0 +1,1 @@
+"""The engine: compilation, caching, launching, random streams, vector math and argument checks."""

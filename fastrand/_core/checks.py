@@ -1,0 +1,110 @@
+"""Argument checks and conversions that the facades share."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from fastrand._core.compile import Array
+
+Size: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
+
+KINDS = {"b": "booleans", "i": "integers", "u": "integers", "f": "real numbers"}
+
+
+def as_integer(value: Any, name: str, low: int | None = None, high: int | None = None) -> int:
+    """A Python int within [low, high]."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+    if low is not None and number < low:
+        raise ValueError(f"{name}={number} must be at least {low}")
+    if high is not None and number > high:
+        raise ValueError(f"{name}={number} must be at most {high}")
+    return number
+
+
+def as_shape(size: Any, name: str = "size") -> tuple[int, ...]:
+    """A shape, from an integer or from a tuple, list or array of them."""
+    try:
+        shape = (
+            (operator.index(size),) if type(size) is int or not np.iterable(size) else tuple(map(operator.index, size))
+        )
+    except TypeError:
+        raise TypeError(f"{name} must be an integer or a sequence of integers, not {size!r}") from None
+    if shape and min(shape) < 0:
+        raise ValueError(f"{name}={size!r} has a negative dimension")
+    return shape
+
+
+def as_dtype(dtype: DTypeLike | None, allowed: Sequence[DTypeLike], name: str = "dtype") -> np.dtype[Any]:
+    """One of the `allowed` dtypes, from any NumPy spelling of it."""
+    try:
+        if dtype is not None and (result := np.dtype(dtype)) in allowed:
+            return result
+    except TypeError:
+        pass
+    raise TypeError(f"{name}={dtype!r} is not supported; use one of {', '.join(str(np.dtype(d)) for d in allowed)}")
+
+
+def as_array(value: Any, name: str, kinds: str = "") -> Array:
+    """`value` as a plain array, without a copy where it can be, of one of the dtype `kinds` if any are given.
+
+    Masked entries and nulls are refused: NumPy would turn them into ordinary values.
+    """
+    if type(value) is np.ndarray:
+        array = value
+    else:
+        if hidden := _count_hidden(value):
+            raise ValueError(f"{name} has {hidden} masked or null entries; fill or drop them first")
+        try:
+            array = np.asarray(value)
+        except (ValueError, TypeError, RuntimeError) as error:  # Ragged lists; tensors on a GPU or with gradients.
+            kind = ValueError if isinstance(error, ValueError) else TypeError
+            raise kind(f"{name} cannot be read as an array: {error}") from error
+    if kinds and array.dtype.kind not in kinds:
+        if array.size == 0:  # NumPy calls an empty list float64.
+            return array.astype(np.int64 if "i" in kinds else np.float64)
+        raise TypeError(f"{name} must hold {KINDS[kinds[-1]]}, not {array.dtype}")
+    return array
+
+
+def _count_hidden(value: Any) -> int:
+    if isinstance(value, list | tuple | int | float | np.generic):
+        return 0
+    if isinstance(value, np.ndarray):
+        return int(np.count_nonzero(value.mask)) if hasattr(value, "mask") else 0
+    if hasattr(value, "null_count"):  # A property in Arrow; a method in polars, by column for a frame.
+        return int(np.sum(np.asarray(value.null_count() if callable(value.null_count) else value.null_count)))
+    if hasattr(value, "isna") and not isinstance(getattr(value, "dtype", None), np.dtype):  # pandas' own dtypes.
+        if hasattr(value, "columns"):
+            return sum(_count_hidden(column) for _, column in value.items())
+        return int(np.count_nonzero(value.isna()))
+    return 0
+
+
+def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """A contiguous, aligned, native-endian, read-only form of `array`, copied only if it must be.
+
+    Kernels take their inputs this way, so that each compiles once and cannot change them.
+    """
+    if dtype is None and not array.dtype.isnative:
+        dtype = array.dtype.newbyteorder("=")
+    array = np.asarray(array, dtype, order="C")
+    array = array.view() if array.flags.aligned else array.copy()
+    array.setflags(write=False)
+    return array
+
+
+def allocate(shape: int | tuple[int, ...], dtype: DTypeLike, name: str = "size") -> Array:
+    """An uninitialised array, or at once an error that names the argument asking for too much."""
+    try:
+        return np.empty(shape, dtype)
+    except (MemoryError, ValueError, OverflowError) as error:
+        count = math.prod(shape) if isinstance(shape, tuple) else shape
+        kind = MemoryError if isinstance(error, MemoryError) else ValueError
+        raise kind(f"{name} asks for {count} values of {np.dtype(dtype)}: {error}") from None

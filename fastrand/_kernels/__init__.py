@@ -1,0 +1,1 @@
+"""Compiled algorithms, one a file: plain arrays in, arrays filled."""

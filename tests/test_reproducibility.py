@@ -1,0 +1,34 @@
+import json
+
+import pytest
+
+from tests.battery import FAMILIES, digests
+from tests.support.process import run_python
+
+pytestmark = pytest.mark.parametrize("family", FAMILIES)
+
+
+def digests_elsewhere(family, preamble="", **environment):
+    code = f"import json, tests.battery\n{preamble}\nprint(json.dumps(tests.battery.digests({family!r})))"
+    return json.loads(run_python(code, **environment))
+
+
+def test_serial_twin_and_two_threads_agree(family, use_threads):
+    use_threads(1)
+    serial = digests(family)
+    use_threads(2)
+    assert digests(family) == serial
+
+
+@pytest.mark.parametrize("threads", [1, 7])
+def test_parallel_twin_agrees_on_any_pool(family, threads):
+    # Plan for seven threads, whatever the pool then has.
+    preamble = "from fastrand._core import launch; launch.MIN_NANOSECONDS_PER_THREAD = 1; launch._requested = 7\n"
+    preamble += "launch.on_threads = lambda threads, parallel: parallel"
+    assert digests_elsewhere(family, preamble, NUMBA_NUM_THREADS=threads) == digests(family)
+
+
+def test_generic_cpu_with_bounds_checks_agrees(family):
+    # One thread, because an IndexError inside prange would vanish.
+    environment = {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": 1, "NUMBA_NUM_THREADS": 1}
+    assert digests_elsewhere(family, **environment) == digests(family)
