@@ -1,6 +1,7 @@
 """How many threads a call gets, and how Numba's pool is used without harming the process around it."""
 
 import contextlib
+import contextvars
 import functools
 import math
 import multiprocessing
@@ -68,6 +69,7 @@ _forked = _born_of_fork()
 _requested = 0
 _layer = ""
 _starting = threading.Lock()
+_confined = contextvars.ContextVar("confined", default=False)
 
 
 def _after_fork() -> None:
@@ -91,7 +93,7 @@ def get_num_threads() -> int:
     >>> fr.get_num_threads() >= 1
     True
     """
-    return 1 if _forked else _requested or _default_threads()
+    return 1 if _forked or _confined.get() else _requested or _default_threads()
 
 
 def set_num_threads(n: int) -> None:
@@ -120,6 +122,16 @@ def set_num_threads(n: int) -> None:
     if n < 1:
         raise ValueError(f"n={n} threads is not possible; pass 1 or more")
     _requested = min(n, numba.config.NUMBA_NUM_THREADS)
+
+
+@contextlib.contextmanager
+def single_threaded() -> Iterator[None]:
+    """Keep this Python thread's calls on one core, as when a scheduler already runs a task on each."""
+    token = _confined.set(True)
+    try:
+        yield
+    finally:
+        _confined.reset(token)
 
 
 @contextlib.contextmanager
