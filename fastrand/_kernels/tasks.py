@@ -1,0 +1,102 @@
+"""Algorithms of many parallel steps, all run by one parallel kernel.
+
+A parallel twin takes about a second to compile, which an algorithm of seven steps cannot pay
+seven times. So each step is compiled once, as a plain function of a task number, and `_run`
+reaches it through a frame that holds its address and its arguments.
+"""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, Generic, ParamSpec
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+
+from fastrand._core import launch
+from fastrand._core.compile import Array, bind, helper, kernel, prange, serial
+from fastrand._core.intrinsics import INT64, Definition, call, intrinsic
+
+P = ParamSpec("P")
+
+# A frame is int64 words. The counter has a cache line to itself, since every thread writes to it.
+NEXT_TASK, ADDRESS, ARGUMENTS, FRAME_WORDS = 0, 8, 9, 120
+
+
+@intrinsic(int)
+def claim(_: Any, counter: Any) -> Definition:
+    """Add one to `counter[0]` atomically, and return the value it had."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        return b.atomic_rmw("add", context.make_array(counter)(context, b, args[0]).data, INT64(1), "monotonic")
+
+    return types.int64(counter), emit
+
+
+@intrinsic(object)
+def _store_call(typing: Any, frame: Any, function: Any, arguments: Any) -> Definition:
+    """Write `arguments` to the frame, with the address of code that calls `function(task, *arguments)`."""
+    signature = typing.resolve_function_type(function, (types.int64, *arguments), {})
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        def stored_arguments(builder: Any, array: Any) -> Any:
+            words = context.make_array(frame)(context, builder, array).data
+            return builder.bitcast(builder.gep(words, [INT64(ARGUMENTS)]), args[2].type.as_pointer())
+
+        if context.get_abi_sizeof(args[2].type) > 8 * (FRAME_WORDS - ARGUMENTS):
+            raise TypeError(f"the arguments of {function} do not fit a frame")
+        convention, kinds = context.call_conv, (frame, types.int64)
+        name = f"{b.function.name}.task"
+        entry = cgutils.get_or_insert_function(b.module, convention.get_function_type(types.int64, kinds), name)
+        inner = type(b)(entry.append_basic_block())
+        own_frame, task = convention.decode_arguments(inner, kinds, entry)
+        values = cgutils.unpack_tuple(inner, inner.load(stored_arguments(inner, own_frame)))
+        context.get_function(function, signature)(inner, [task, *values])
+        convention.return_value(inner, INT64(0))
+
+        b.store(args[2], stored_arguments(b, args[0]))
+        words = context.make_array(frame)(context, b, args[0]).data
+        b.store(b.ptrtoint(entry, INT64), b.gep(words, [INT64(ADDRESS)]))
+        return context.get_dummy_value()
+
+    return types.void(frame, function, arguments), emit
+
+
+STEP: Any = None  # Bound for each step.
+
+
+def _fill_frame(frame: Array, *arguments: Any) -> None:
+    _store_call(frame, STEP, arguments)
+
+
+@helper
+def _work(frame: Array, stop: int) -> None:
+    task = claim(frame)
+    while task < stop:
+        call(frame[ADDRESS], (frame, task))
+        task = claim(frame)
+
+
+@kernel
+def _run(frame: Array, workers: int, stop: int) -> None:
+    for _ in prange(workers):
+        _work(frame, stop)
+
+
+class step(Generic[P]):
+    """Compile ``function(task, *arguments)``, which may not allocate, to be run for many tasks at once.
+
+    ``name(tasks, nanoseconds_each, *arguments)`` runs it for each task in ``range(tasks)``, on as
+    many threads as the estimate justifies. Threads take tasks as they come free, so tasks may
+    differ in length. Long work is cut into launches, between which Ctrl-C lands.
+    """
+
+    def __init__(self, function: Callable[Concatenate[int, P], None]) -> None:
+        name = f"{function.__module__.rpartition('.')[2]}_{function.__name__}"
+        self._fill_frame = serial(bind(_fill_frame, name, STEP=helper(function)))
+
+    def __call__(self, tasks: int, nanoseconds_each: float, /, *arguments: P.args, **_: P.kwargs) -> None:
+        frame = np.empty(FRAME_WORDS, np.int64)
+        self._fill_frame(frame, *arguments)  # The frame borrows the arrays, which `arguments` keeps alive.
+        for threads, first, stop in launch.spans(tasks, nanoseconds_each):
+            frame[NEXT_TASK] = first
+            _run[threads](frame, threads, stop)
