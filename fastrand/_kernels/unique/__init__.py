@@ -1,0 +1,1 @@
+"""Finding equal values: by hash table, by hash partition and by sorting."""

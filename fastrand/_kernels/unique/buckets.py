@@ -1,0 +1,176 @@
+"""Grouping many distinct keys: partition them by hash, so that each bucket's table stays in cache.
+
+Each bucket marks the first of every key in it. Walking the partition again in the original order
+numbers those marks, and every other place then copies the number of its first.
+"""
+
+import math
+
+import numpy as np
+
+from fastrand._core import launch
+from fastrand._core.compile import Array, helper, i64, u64
+from fastrand._core.intrinsics import stack
+from fastrand._kernels.partition import MAX_BUCKETS, MOVE_NS, Partition, advance, open_cursors
+from fastrand._kernels.tasks import claim, step
+from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix, number_source
+from fastrand._kernels.unique.table import COUNT, Groups, Tables, group_at_once, identify, new_tables, tally
+
+BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
+SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
+LABEL_BLOCK = 32 * TILE
+LABEL_NS, MARK_NS = 0.6, 4.0
+
+
+@step
+def _label(block: int, source: Source, seed: int, buckets: int, labels: Array) -> None:
+    keys = stack(TILE, np.uint64)
+    for start in range(block * LABEL_BLOCK, min((block + 1) * LABEL_BLOCK, labels.size), TILE):
+        part = labels[start : start + TILE]
+        load(source, start, keys[: part.size])
+        for i in range(part.size):
+            part[i] = ((mix(keys[i], seed) >> u64(32)) * u64(buckets)) >> u64(32)
+
+
+@step
+def _scatter_keys(block: int, block_size: int, labels: Array, offsets: Array, source: Source, out: Array) -> None:
+    cursors, keys = stack(MAX_BUCKETS, np.int64), stack(TILE, np.uint64)
+    open_cursors(offsets, block, cursors)
+    stop = min((block + 1) * block_size, labels.size)
+    for start in range(block * block_size, stop, TILE):
+        part = labels[start : min(start + TILE, stop)]
+        load(source, start, keys[: part.size])
+        for i in range(part.size):
+            out[advance(cursors, part[i], out)] = keys[i]
+
+
+@helper
+def _mark_bucket(tables: Tables, row: int, edges: Array, keys: Array, marks: Array, firsts_by_block: Array) -> bool:
+    """Mark a key's first place with its count, and its other places with the complement of the first."""
+    slots, entries, first, ids = tables.slots[row], tables.entries[row], tables.first[row], stack(TILE, np.uint32)
+    for slot in range(slots.size):
+        slots[slot] = 0
+    tables.sizes[row, 0] = 0
+    for block in range(edges.size - 1):
+        before = tables.sizes[row, 0]
+        for start in range(edges[block], edges[block + 1], TILE):
+            part = marks[start : min(start + TILE, edges[block + 1])]
+            if not identify(tables, row, keys[start : start + part.size], start, ids):
+                return False
+            tally(tables, row, ids[: part.size])
+            for i in range(part.size):
+                part[i] = ~first[ids[i]]
+        firsts_by_block[block] += tables.sizes[row, 0] - before
+    for found in range(u64(1), u64(tables.sizes[row, 0] + 1)):
+        marks[u64(first[found])] = entries[found, COUNT]
+    return True
+
+
+@step
+def _mark(
+    row: int, todo: Array, tables: Tables, offsets: Array, keys: Array, marks: Array, firsts_by_block: Array
+) -> None:
+    """`todo` is the next bucket, the bucket to stop at, and a flag to raise if a table fills."""
+    bucket = claim(todo)
+    while bucket < todo[1]:
+        if not _mark_bucket(tables, row, offsets[:, bucket], keys, marks, firsts_by_block[row]):
+            todo[2] = 1
+        bucket = claim(todo)
+
+
+@step
+def _number(
+    block: int, block_size: int, labels: Array, offsets: Array, starts: Array, marks: Array, first: Array, counts: Array
+) -> None:
+    cursors = stack(MAX_BUCKETS, np.int64)
+    open_cursors(offsets, block, cursors)
+    group, stop, i = u64(starts[block]), u64(starts[block + 1]), u64(block * block_size)
+    while group < stop:
+        # Whether a place is a first cannot be predicted, so write regardless; a first then stays.
+        place = advance(cursors, labels[i], marks)
+        mark = marks[place]
+        first[group], counts[group] = i, mark
+        is_first = i64(mark > 0)
+        marks[place] = mark ^ ((mark ^ i64(group)) & -is_first)
+        group += u64(is_first)
+        i += u64(1)
+
+
+@step
+def _copy_numbers(bucket: int, bounds: Array, marks: Array) -> None:
+    for place in range(u64(bounds[bucket]), u64(bounds[bucket + 1])):
+        mark = i64(marks[place])
+        marks[place] = marks[place ^ ((place ^ u64(~mark)) & u64(mark >> 63))]  # ~mark if negative, else place.
+
+
+def _partition(source: Source, seed: int, keys: Array) -> Partition:
+    n = source.length
+    buckets, labels = min(-(-n // BUCKET_KEYS), MAX_BUCKETS), np.empty(n, np.uint16)
+    _label(-(-n // LABEL_BLOCK), LABEL_BLOCK * LABEL_NS, source, seed, buckets, labels)
+    plan = Partition(labels, buckets)
+    _scatter_keys(plan.blocks, plan.block_size * MOVE_NS, plan.block_size, labels, plan.offsets, source, keys)
+    return plan
+
+
+def _mark_firsts(plan: Partition, keys: Array, marks: Array) -> Array | None:
+    """The number of the first group that begins in each block, or None if a table filled."""
+    buckets = plan.bounds.size - 1
+    share = keys.size // buckets
+    # However often keys repeat, a bucket's distinct ones are at most about Poisson with this mean.
+    capacity = share + 8 * math.isqrt(share)
+    launches = list(launch.spans(buckets, share * MARK_NS))
+    rows = launches[0][0]
+    tables = new_tables(rows, 1 << (3 * (capacity + TILE)).bit_length(), capacity)
+    firsts_by_block = np.zeros((rows, plan.blocks), np.int64)
+    for _, start, stop in launches:
+        todo = np.array([start, stop, 0])
+        _mark(rows, (stop - start) * share * MARK_NS / rows, todo, tables, plan.offsets, keys, marks, firsts_by_block)
+        if todo[2]:
+            return None
+    return np.concatenate(([0], firsts_by_block.sum(axis=0).cumsum()))
+
+
+def group_in_buckets(source: Source, inverse: Array) -> Groups:
+    """Group a source in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
+    n = source.length
+    keys = inverse.view(np.uint64) if inverse.nbytes == 8 * n else np.empty(n, np.uint64)
+    marks = np.empty(n, np.int32 if n < 2**31 else np.int64)
+    seed, starts = SEED, None
+    while starts is None:  # A second turn is an eight-sigma event.
+        seed = (seed * 48_271 + 1) % 2**61
+        plan = _partition(source, seed, keys)
+        starts = _mark_firsts(plan, keys, marks)
+    del keys
+    first, counts = np.empty(starts[-1], np.int64), np.empty(starts[-1], inverse.dtype)
+    size = plan.block_size
+    _number(plan.blocks, size * MOVE_NS, size, plan.labels, plan.offsets, starts, marks, first, counts)
+    if inverse.size:
+        buckets = plan.bounds.size - 1
+        _copy_numbers(buckets, n / buckets, plan.bounds, marks)
+        plan.gather(marks, inverse)
+    return Groups(first, inverse, counts)
+
+
+def group_short(source: Source, inverse: Array) -> Groups:
+    """The same, for a source of at most SHORT values."""
+    first, counts = group_at_once(source, SEED, inverse)
+    return Groups(first, inverse, counts.astype(inverse.dtype, copy=False))
+
+
+@step
+def _look_up(block: int, table: Array, values: Array) -> None:
+    part = values[block * LABEL_BLOCK : (block + 1) * LABEL_BLOCK]
+    for i in range(part.size):
+        part[i] = table[u64(part[i])]
+
+
+def first_equal(keys: Array) -> Array:
+    """For each position of a contiguous 1-D array of integers, the earliest position that holds the same one.
+
+    It takes O(n) time and memory, in parallel, and returns int64. A position is the first of its
+    value where ``first[i] == i``, which is what a parallel Floyd sample needs to know of its draws.
+    """
+    group = group_short if keys.size <= SHORT else group_in_buckets
+    first, inverse, _ = group(number_source(keys), np.empty(keys.size, np.int64))
+    _look_up(-(-keys.size // LABEL_BLOCK), LABEL_BLOCK, first, inverse)
+    return inverse

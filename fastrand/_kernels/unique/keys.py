@@ -1,0 +1,119 @@
+"""Reading values of any type as uint64 keys, so that the algorithms are compiled once for all types.
+
+Keys are made a tile at a time, by a small loader reached through its address. A number's key is
+exact and sorts as the number does. A row's key is a hash, and its groups must be verified.
+"""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+
+from fastrand._core.compile import Array, bind, by_address, i64, inline, u64
+from fastrand._core.intrinsics import call, reinterpret
+
+TILE = 512  # Keys, hashes and ids of a tile take a fifth of L1.
+WORDS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+
+# Results never depend on it. Being secret, it keeps chosen keys from colliding in every table.
+SEED = int.from_bytes(os.urandom(7))
+ODD_1, ODD_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+
+
+class Source(NamedTuple):
+    """`length` values of `width` bytes each, and how to make keys of them."""
+
+    loader: int
+    data: Array  # Read-only bytes.
+    length: int
+    width: int
+    setting: int  # Each loader says what it means.
+
+
+@inline
+def load(source: Source, start: int, keys: Array) -> None:
+    """Fill `keys` with the keys of the values from `start` on."""
+    call(source.loader, (source, i64(start), keys))
+
+
+@inline
+def mix(key: int, seed: int) -> int:
+    """A hash whose high bits are even for keys in any regular pattern."""
+    key = (key ^ (key >> u64(32)) ^ u64(seed)) * u64(ODD_1)
+    return (key ^ (key >> u64(32))) * u64(ODD_2)
+
+
+WORD: Any = None  # Bound for each width, with the two below.
+SIGN: Any = None
+INFINITY: Any = None
+
+
+def _load_integers(source: Source, start: int, keys: Array) -> int:
+    """`setting` is added, with wraparound, to bring the value that sorts first to zero."""
+    words = reinterpret(source.data, WORD)[start:]
+    for i in range(keys.size):
+        keys[i] = WORD(u64(words[i]) + u64(source.setting))
+    return 0
+
+
+def _load_floats(source: Source, start: int, keys: Array) -> int:
+    """Both zeros get one key. NaNs sort last, and `setting` is 1 to tell them apart by position, else 0."""
+    words = reinterpret(source.data, WORD)[start:]
+    apart = u64(-source.setting)
+    for i in range(keys.size):
+        word = u64(words[i])
+        magnitude = word & ~SIGN
+        number = SIGN - magnitude if word & SIGN else SIGN + magnitude
+        keys[i] = number if magnitude <= INFINITY else SIGN + INFINITY + u64(1) + (u64(start + i) & apart)
+    return 0
+
+
+@functools.cache
+def address_of(loader: Callable[[Source, int, Array], int]) -> int:
+    """Compile a loader. The cache keeps its code alive."""
+    model = Source(0, np.frombuffer(b"", np.uint8), 0, 0, 0)
+    return _compiled(loader).address(numba.typeof(model), numba.int64, numba.uint64[::1])
+
+
+_compiled = functools.cache(by_address)
+
+
+@functools.cache
+def _number_loader(is_float: bool, width: int) -> int:
+    word = WORDS[width]
+    if not is_float:
+        return address_of(bind(_load_integers, word.name, WORD=word.type))
+    sign, infinity = np.uint64(1 << (8 * width - 1)), np.uint64(np.array(np.inf, f"f{width}").view(word))
+    return address_of(bind(_load_floats, word.name, WORD=word.type, SIGN=sign, INFINITY=infinity))
+
+
+@functools.cache
+def _format(kind: str, width: int, equal_nan: bool) -> tuple[int, int]:
+    sign = 1 << (8 * width - 1)
+    setting = {"i": -sign, "m": sign - 1, "M": sign - 1, "f": int(not equal_nan)}.get(kind, 0)  # NaT sorts last.
+    return _number_loader(kind == "f", width), setting
+
+
+def as_bytes(x: Array) -> Array:
+    """A read-only view of the bytes of a contiguous 1-D array."""
+    data = x.view(np.uint8)
+    data.setflags(write=False)
+    return data
+
+
+def number_source(x: Array, equal_nan: bool = True) -> Source:
+    """The keys of a contiguous, aligned, native 1-D array of booleans, integers, floats or times.
+
+    NaTs always share a key: every 64-bit pattern is a time, which leaves none to tell them apart.
+    """
+    width = x.itemsize
+    loader, setting = _format(x.dtype.kind, width, equal_nan)
+    return Source(loader, as_bytes(x), x.size, width, setting)
+
+
+def as_words(x: Array) -> Array:
+    """The elements as unsigned integers, which is all that a kernel needs in order to move them."""
+    return x.view(WORDS[x.itemsize])
