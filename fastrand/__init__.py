@@ -1,8 +1,13 @@
 """Fast random sampling and unique counting for NumPy, on the CPU."""
 
 from fastrand._core.launch import get_num_threads, set_num_threads
+from fastrand._generator.generator import Generator, default_rng
+from fastrand._generator.random_gamma import random_gamma
 
 __all__ = [
+    "Generator",
+    "default_rng",
     "get_num_threads",
+    "random_gamma",
     "set_num_threads",
 ]

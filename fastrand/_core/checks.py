@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -41,7 +41,7 @@ def as_shape(size: Any, name: str = "size") -> tuple[int, ...]:
     return shape
 
 
-def as_dtype(dtype: DTypeLike | None, allowed: Sequence[DTypeLike], name: str = "dtype") -> np.dtype[Any]:
+def as_dtype(dtype: DTypeLike | None, allowed: Collection[DTypeLike], name: str = "dtype") -> np.dtype[Any]:
     """One of the `allowed` dtypes, from any NumPy spelling of it."""
     try:
         if dtype is not None and (result := np.dtype(dtype)) in allowed:

@@ -6,6 +6,7 @@ Decorator      Called from           May allocate    Cached
 ``inline``     compiled code         no              no
 ``helper``     compiled code         no              no
 ``serial``     Python, or compiled   yes             yes
+``entry``      Python                no              yes
 ``kernel``     Python                yes             yes
 ``by_address`` compiled code         no              yes
 =============  ====================  ==============  ======
@@ -69,6 +70,28 @@ def helper(function: F) -> F:
 def serial(function: F) -> F:
     """Compile a function that Python calls, and that runs on the calling thread without the GIL."""
     return cast(F, _jit(function, cached=True, nogil=True))
+
+
+def entry(function: F) -> F:
+    """Like `serial`, but unable to allocate, which makes its array arguments cheaper to pass."""
+    return cast(F, _jit(function, cached=True, nogil=True, _nrt=False))
+
+
+def named(*captured: Any) -> Callable[[F], F]:
+    """Name a closure after all that it captures, before compiling it.
+
+    The name identifies compiled code on disk and in the linker, where two bodies must never share one.
+    """
+
+    def rename(closure: F) -> F:
+        parts = [
+            part if isinstance(part, str) else f"{part.__module__.rpartition('.')[2]}.{part.__qualname__}"
+            for part in captured
+        ]
+        closure.__qualname__ = "_".join([closure.__qualname__.partition(".")[0], *parts])
+        return closure
+
+    return rename
 
 
 def bind(template: F, name: str, **replacements: Any) -> F:

@@ -61,6 +61,13 @@ def like(_: Any, model: Any, value: Any) -> Definition:
     return target(model, value), lambda context, b, sig, args: context.cast(b, args[1], value, target)
 
 
+@intrinsic(type)
+def word_type(_: Any, array: Any) -> Definition:
+    """The unsigned dtype as wide as an array's elements."""
+    kind = types.NumberClass(types.Integer.from_bitwidth(array.dtype.bitwidth, signed=False))
+    return kind(array), lambda context, b, sig, args: context.get_dummy_value()
+
+
 @intrinsic(float)
 def float_from_bits(_: Any, bits: Any) -> Definition:
     """Reinterpret a 64-bit or 32-bit integer as the float of that width."""

@@ -31,6 +31,10 @@ SINE_32 = (-0.004602149212814176, 0.07968021764775542, -0.6459634776648118, 1.57
 COSINE = (-6.329396344967424e-09, 4.710678405505227e-07, -2.5202039028029178e-05, 0.0009192602745468447,
           -0.020863480763340773, 0.2536695079010478, -1.2337005501361697, 1.0)
 COSINE_32 = (0.0009067398984032665, -0.020861528342199967, 0.2536694103571085, -1.2337005493742192, 1.0)
+# (atan(t) / t - 1) / t², in t², for |t| <= tan(π/8).
+ATAN = (-0.019162068915902577, 0.03921955253255129, -0.05085030492810941, 0.058580687568615106,
+        -0.06664502215671447, 0.07692182535116648, -0.09090904549884611, 0.11111111014561013,
+        -0.14285714284657894, 0.1999999999999548, -0.3333333333333333)
 # fmt: on
 
 LN2 = 0.6931471805599453
@@ -163,6 +167,16 @@ def expm1(x: float) -> float:
     """exp(x) - 1, accurate near 0."""
     m, a, b = _exp_parts(x)
     return fma(m, a, a) * b if x > 700 else fma(m, a * b, a * b - 1.0)
+
+
+@inline
+def atan(x: float) -> float:
+    """The inverse tangent."""
+    size = abs(x)
+    low, high = size < math.sqrt(2) - 1, size > math.sqrt(2) + 1
+    t = (size if low else -1.0 if high else size - 1.0) / (1.0 if low else size if high else size + 1.0)
+    turned = 0.0 if low else math.pi / 2 if high else math.pi / 4
+    return math.copysign(turned + fma(t * (t * t), horner(t * t, ATAN), t), x)
 
 
 def _quarter_turn_32(t: float) -> tuple[float, float]:

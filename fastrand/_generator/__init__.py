@@ -1,0 +1,1 @@
+"""`Generator` and `random_gamma`: check, allocate, launch, explain errors."""

@@ -1,0 +1,180 @@
+"""From a method's arguments to a filled array, for every element-wise distribution."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike
+
+from fastrand._core import launch
+from fastrand._core.checks import Size, allocate, as_dtype
+from fastrand._core.compile import Array, by_address
+from fastrand._core.rng import source_of, take_key
+from fastrand._generator import arguments
+from fastrand._kernels.distributions.driver import BLOCK, block_filler, fill_blocks, fill_short
+from fastrand._kernels.distributions.parameters import Parameters
+from fastrand._kernels.distributions.spec import Distribution
+from fastrand._kernels.distributions.table import TABULATED
+
+DType: TypeAlias = DTypeLike | None
+
+# A table pays for itself from this many draws, and this many for each of its entries.
+DRAWS_FOR_A_TABLE, DRAWS_PER_ENTRY = 4096, 16
+KEY = numba.types.UniTuple(numba.uint64, 2)
+BYTES = numba.types.Array(numba.uint8, 1, "C", readonly=True)
+
+
+class Program(NamedTuple):
+    """A block function compiled for one kind of parameters and one dtype."""
+
+    address: int
+    fill_short: Callable[..., int]  # Numba's entry point, which skips type dispatch and so trusts its arguments.
+    dtype: np.dtype[Any]
+
+
+def compile_program(filler: by_address, parameter_types: list[Any], dtype: np.dtype[Any]) -> Program:
+    types = numba.types.Tuple(parameter_types), numba.types.Array(numba.from_dtype(dtype), 1, "C")
+    short = fill_short.compile((numba.intp, numba.intp, *types))  # type: ignore[attr-defined]
+    return Program(filler.address(KEY, numba.int64, *types), short, dtype)
+
+
+@functools.cache
+def _program(distribution: Distribution, dtype: np.dtype[Any], arrays: bool) -> Program:
+    working = distribution.dtypes[dtype]
+    kinds = [numba.from_dtype(domain.dtype) for domain in distribution.parameters.values()]
+    if distribution is TABULATED:
+        kinds = [numba.types.Array(numba.uint64, 1, "C", readonly=True), numba.int64]
+    elif arrays:
+        kinds = [numba.types.Tuple((BYTES, numba.int64, numba.int64, kind)) for kind in kinds]
+    return compile_program(block_filler(distribution.tile, working, dtype != working), kinds, dtype)
+
+
+def resolve_dtype(distribution: Distribution, dtype: DType, out: Array | None) -> np.dtype[Any]:
+    """The result's dtype: the one asked for, or else that of `out`, or else the default."""
+    if out is not None:
+        arguments.check_out(out)
+        if dtype is None:
+            return as_dtype(out.dtype.newbyteorder("="), distribution.dtypes, "out's dtype")
+    return as_dtype(next(iter(distribution.dtypes)) if dtype is None else dtype, distribution.dtypes)
+
+
+def _are_plainly_valid(distribution: Distribution, values: Parameters) -> bool:
+    """A quick test that passes nearly all valid numbers. What fails it gets the full one."""
+    for position, kinds, low, high in distribution.quick_tests:
+        value = values[position]
+        if type(value) not in kinds or not low < value <= high:
+            return False
+    for relation in distribution.relations:  # noqa: SIM110 (a generator would take longer than the draw)
+        if relation.broken(*values):
+            return False
+    return True
+
+
+class Drawing(np.random.Generator):
+    """The plumbing that `Generator`'s distributions share."""
+
+    __slots__ = ("_lock", "_source")
+
+    def __init__(self, bit_generator: np.random.BitGenerator) -> None:
+        super().__init__(bit_generator)
+        self._lock, self._source = bit_generator.lock, source_of(bit_generator)
+
+    def _draw(self, distribution: Distribution, values: Parameters, size: Size | None, dtype: DType, out: Any) -> Any:
+        plain = _are_plainly_valid(distribution, values)
+        # The commonest call, a few values from plain numbers, takes the shortest way.
+        if plain and out is None and (size is None or (type(size) is int and 0 < size < DRAWS_FOR_A_TABLE)):
+            try:
+                address, fill, dtype = distribution.ready[dtype]
+            except (KeyError, TypeError):
+                program = _program(distribution, resolve_dtype(distribution, dtype, None), False)
+                address, fill, dtype = distribution.ready[dtype] = program
+            result = np.empty(size or 1, dtype)
+            with self._lock:
+                if fill(self._source, address, values, result):
+                    raise _overflow(dtype)
+            return result if size else result.item()
+
+        dtype = resolve_dtype(distribution, dtype, out)
+        arrays, joint = ([], ()) if plain else _check_parameters(distribution, values)
+        shape = arguments.result_shape(out.shape if size is None and out is not None else size, joint)
+        if out is not None:
+            arguments.check_out(out, dtype, shape)
+        # A draw that may yet overflow must not touch `out`.
+        direct = out is not None and is_fillable(out) and not (distribution.may_overflow and dtype != np.int64)
+        result = out if direct else allocate(shape, dtype)
+        if result.size:
+            if direct:
+                arrays = [_apart_from(out, array) for array in arrays]
+            self._fill(distribution, values, arrays, result)
+        if out is None:
+            return result.item() if size is None and not shape else result
+        if not direct:
+            out[...] = result
+        return out
+
+    def _fill(self, distribution: Distribution, values: Parameters, arrays: list[Array], result: Array) -> None:
+        varying = any(array.size > 1 for array in arrays) if arrays else False
+        domains = distribution.parameters.values()
+        if varying:
+            values = tuple(arguments.as_source(a, result.shape, d) for a, d in zip(arrays, domains, strict=True))
+        elif arrays or result.size >= DRAWS_FOR_A_TABLE:
+            numbers = [array.item() for array in arrays] or values
+            values = tuple(float(v) if d.dtype is np.float64 else int(v) for v, d in zip(numbers, domains, strict=True))
+            if distribution.tabulate and result.size >= DRAWS_FOR_A_TABLE:  # noqa: SIM102
+                if table := distribution.tabulate(values, result.size // DRAWS_PER_ENTRY):
+                    distribution, values = TABULATED, table
+        program = _program(distribution, result.dtype, varying)
+        self._run(program, values, result, -(-result.size // BLOCK), distribution.nanoseconds * (1 + varying))
+
+    def _run(self, program: Program, values: Parameters, result: Array, blocks: int, nanoseconds: float) -> None:
+        """Fill a C-contiguous array, whose values take about `nanoseconds` each."""
+        flat = np.asarray(result).reshape(-1)
+        if blocks == 1:
+            with self._lock:
+                overflows = program.fill_short(self._source, program.address, values, flat)
+        else:
+            key = take_key(self)
+            overflows = 0
+            for threads, first, stop in launch.spans(blocks, nanoseconds * flat.size / blocks):
+                overflows += fill_blocks[threads](key, program.address, values, flat, first, stop)
+        if overflows:
+            raise _overflow(result.dtype)
+
+
+def is_fillable(out: Array) -> bool:
+    return out.flags.c_contiguous and out.flags.aligned and out.dtype.isnative
+
+
+def require_contiguous(out: Array, alternative: str, parameter: Any = None) -> None:
+    """Refuse the layouts that NumPy refuses, in the four methods where it has an `out` of its own."""
+    arguments.check_out(out)
+    if not (is_fillable(out) or (is_fillable(out.T) and np.ndim(parameter) == 0)):
+        raise ValueError(
+            "Supplied output array must be contiguous (in C order, with an array parameter), aligned and in native "
+            f"byte order, as in NumPy; {alternative}(out=) takes any layout"
+        )
+
+
+def _apart_from(out: Array, parameter: Array) -> Array:
+    """A parameter that filling `out` will not change."""
+    if np.may_share_memory(out, parameter):
+        parameter = parameter.copy()
+        parameter.setflags(write=False)
+    return parameter
+
+
+def _check_parameters(distribution: Distribution, values: Parameters) -> tuple[list[Array], tuple[int, ...]]:
+    arrays, shapes = [], {}
+    for value, (name, domain) in zip(values, distribution.parameters.items(), strict=True):
+        array = arguments.as_numbers(value, name, domain.dtype)
+        shapes[name] = array.shape
+        arrays.append(arguments.check_domain(array, name, domain))
+    joint = arguments.joint_shape(shapes)
+    arguments.check_relations(distribution, arrays)
+    return arrays, joint
+
+
+def _overflow(dtype: DType) -> OverflowError:
+    return OverflowError(f"a draw does not fit dtype={dtype}; use a wider one")

@@ -1,0 +1,224 @@
+"""The methods of `Generator` that draw whole rows."""
+
+import functools
+import math
+from typing import Any, Literal
+
+import numba
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastrand._core import launch
+from fastrand._core.checks import Size, allocate, as_array, as_integer, frozen
+from fastrand._core.compile import Array, by_address
+from fastrand._generator import arguments
+from fastrand._generator.draw import Drawing, DType, Program, compile_program, is_fillable, resolve_dtype
+from fastrand._kernels.distributions import dirichlet, splitting
+from fastrand._kernels.distributions.binomial import BINOMIAL
+from fastrand._kernels.distributions.gamma import GAMMA, LOGGAMMA
+from fastrand._kernels.distributions.hypergeometric import MAX_BALLS
+from fastrand._kernels.distributions.normal import NORMAL
+from fastrand._kernels.distributions.spec import COUNT, GREATEST, PROBABILITY, Domain
+
+_CONCENTRATION = Domain("non-negative and finite", -0.0, GREATEST)
+# Below this a Dirichlet row is a vertex to the last bit, whatever its scale.
+_VERTEX = 1e-100
+
+
+@functools.cache
+def _splitting_program(filler: by_address, weights: np.dtype[Any]) -> Program:
+    arrays = [numba.types.Array(kind, 1, "C", readonly=True) for kind in (numba.int64, numba.from_dtype(weights))]
+    return compile_program(filler, [*arrays, numba.int64], np.dtype(np.int64))
+
+
+def _as_rows(value: ArrayLike, name: str, domain: Domain) -> Array:
+    array = arguments.as_numbers(value, name, domain.dtype)
+    if array.ndim == 0:
+        raise ValueError(f"{name} must have at least one dimension, with a value for each category")
+    checked = arguments.check_domain(array, name, domain)
+    return checked if checked.shape == array.shape else np.broadcast_to(checked, array.shape)
+
+
+def _running_sums(weights: Array, dtype: type[np.generic]) -> Array:
+    sums = np.zeros((*weights.shape[:-1], weights.shape[-1] + 1), dtype)
+    np.add.accumulate(weights, -1, dtype, sums[..., 1:])
+    return sums
+
+
+def _rows_shape(size: Size | None, joint: tuple[int, ...], categories: int, out: Array | None) -> tuple[int, ...]:
+    return (*arguments.result_shape(out.shape[:-1] if size is None and out is not None else size, joint), categories)
+
+
+def _workspace(shape: tuple[int, ...], working: Any, dtype: np.dtype[Any], out: Array | None) -> Array:
+    """Check `out`, and return it if the work can be done there, or else a new array."""
+    if out is not None:
+        arguments.check_out(out, dtype, shape)
+        if dtype == working and is_fillable(out):
+            return out
+    return allocate(shape, working)
+
+
+def _deliver(result: Array, dtype: np.dtype[Any], out: Array | None) -> Array:
+    if out is None:
+        return result.astype(dtype, copy=False)
+    if result is not out:
+        out[...] = result
+    return out
+
+
+class MultivariateMethods(Drawing):
+    __slots__ = ()
+
+    def dirichlet(
+        self, alpha: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
+    ) -> Array:
+        """Draw rows that sum to 1, with concentrations `alpha` >= 0, however tiny.
+
+        `alpha` has shape (K,), or (..., K) for a distribution a row. The result has shape
+        ``size + (K,)``, and is exactly 0 wherever `alpha` is.
+
+        Examples
+        --------
+        >>> fr.default_rng(0).dirichlet([[1, 2, 0], [5, 5, 5]]).sum(axis=1).round(12)
+        array([1., 1.])
+        """
+        dtype = resolve_dtype(GAMMA, dtype, out)
+        alpha = _as_rows(alpha, "alpha", _CONCENTRATION)
+        shape = _rows_shape(size, alpha.shape[:-1], alpha.shape[-1], out)
+        least, most = dirichlet.peak_range(frozen(alpha, np.float64).reshape(-1), shape[-1])
+        # Plain gammas will do unless a whole row could underflow, or its sum overflow.
+        logarithms = least < (0.1 if dtype == np.float64 else 0.5) or most > 1e20
+        if least < _VERTEX:
+            peaks = alpha.max(axis=-1, keepdims=True, initial=0).astype(np.float64)
+            alpha = alpha / np.where((peaks > 0) & (peaks < _VERTEX), peaks / _VERTEX, 1)
+        result = _workspace(shape, np.float64 if logarithms else dtype, dtype, out)
+        if result.size:
+            self._draw(LOGGAMMA if logarithms else GAMMA, (alpha,) if logarithms else (alpha, 1.0), None, None, result)
+            threads = launch.threads_for(result.size * (1 + logarithms))
+            dirichlet.normalise_rows[threads](np.asarray(result).reshape(-1), shape[-1], logarithms)
+        return _deliver(result, dtype, out)
+
+    def multinomial(
+        self, n: ArrayLike, pvals: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
+    ) -> Array:
+        """Draw how `n` trials fall among categories with probabilities `pvals`.
+
+        `pvals` has shape (..., K), and its leading axes broadcast with `n`. As in NumPy, the last
+        category takes whatever probability the others leave, and it is a ValueError if they sum
+        to more than 1. The result has shape ``size + (K,)``.
+
+        Examples
+        --------
+        >>> fr.default_rng(0).multinomial([5, 20], [0.2, 0.3, 0.5]).sum(axis=1)
+        array([ 5, 20])
+        """
+        pvals = _as_rows(pvals, "pvals", PROBABILITY)
+        if pvals.shape[-1] == 0:
+            raise ValueError("pvals must have at least one category")
+        sums = _running_sums(pvals, np.float64)
+        # Running sums drift, so the verdict rests on NumPy's pairwise one.
+        if (sums[..., -2] > 1).any() and (pvals[..., :-1].sum(axis=-1, dtype=np.float64) > 1 + 1e-12).any():
+            hint = (
+                ""
+                if pvals.itemsize == 8
+                else "; the pvals array is cast to 64-bit floating point, so normalise it there"
+            )
+            raise ValueError(f"sum(pvals[:-1]) > 1.0{hint}")
+        sums[..., -1] = np.maximum(sums[..., -2], 1)
+        return self._split(splitting.MULTINOMIAL, "n", n, sums, size, dtype, out)
+
+    def multivariate_hypergeometric(
+        self,
+        colors: ArrayLike,
+        nsample: int,
+        size: Size | None = None,
+        method: Literal["marginals", "count"] = "marginals",
+        *,
+        dtype: DType = None,
+        out: Array | None = None,
+    ) -> Array:
+        """Draw how many of each colour are among `nsample` items taken without replacement.
+
+        `colors` holds the K counts, which must sum to less than 10^9. Both of NumPy's methods are
+        accepted and give the same values. The result has shape ``size + (K,)``.
+
+        Examples
+        --------
+        >>> fr.default_rng(0).multivariate_hypergeometric([3, 0, 5], 8)
+        array([3, 0, 5])
+        """
+        if method not in ("marginals", "count"):
+            raise ValueError(f'method={method!r} must be "marginals" or "count"')
+        try:
+            colors = _as_rows(colors, "colors", COUNT)
+            nsample = as_integer(nsample, "nsample", 0)
+        except (TypeError, OverflowError) as error:  # As NumPy does.
+            raise ValueError(str(error)) from None
+        if colors.ndim != 1:
+            raise ValueError(f"colors must have one dimension, not shape {colors.shape}")
+        if (total := colors.sum(dtype=np.float64)) > MAX_BALLS:
+            raise ValueError(f"sum(colors)={total:.0f} must be at most {MAX_BALLS}")
+        if nsample > total:
+            raise ValueError(f"nsample={nsample} exceeds sum(colors)={total:.0f}")
+        sums = _running_sums(colors, np.int64)
+        return self._split(splitting.MULTIVARIATE_HYPERGEOMETRIC, "nsample", nsample, sums, size, dtype, out)
+
+    def _split(
+        self,
+        filler: by_address,
+        name: str,
+        n: ArrayLike,
+        sums: Array,
+        size: Size | None,
+        dtype: DType,
+        out: Array | None,
+    ) -> Array:
+        dtype, categories = resolve_dtype(BINOMIAL, dtype, out), sums.shape[-1] - 1
+        n = arguments.as_numbers(n, name, np.int64)
+        shape = _rows_shape(size, arguments.joint_shape({name: n.shape, "the rows": sums.shape[:-1]}), categories, out)
+        totals = arguments.check_domain(n, name, COUNT)
+        if dtype != np.int64 and totals.max(initial=0) > np.iinfo(dtype).max:
+            raise OverflowError(f"{name}={totals.max()} does not fit dtype={dtype}; use a wider one")
+        result = _workspace(shape, np.int64, dtype, out)
+        if result.size:
+            totals = totals if out is None else totals.copy()  # It may be a view of `out`.
+            values = _periodic(totals, shape[:-1], np.int64), _periodic(sums, (*shape[:-1], categories + 1)), categories
+            blocks = math.ceil(result.size // categories / splitting.rows_per_block.py_func(categories))  # type: ignore[attr-defined]
+            self._run(_splitting_program(filler, sums.dtype), values, result, blocks, 8)
+        return _deliver(result, dtype, out)
+
+    def multivariate_normal(
+        self,
+        mean: ArrayLike,
+        cov: ArrayLike,
+        size: Size | None = None,
+        check_valid: Literal["warn", "raise", "ignore"] = "warn",
+        tol: float = 1e-8,
+        *,
+        method: Literal["svd", "eigh", "cholesky"] = "svd",
+        dtype: DType = None,
+        out: Array | None = None,
+    ) -> Array:
+        """Draw rows from the normal distribution with this `mean` (K,) and covariance `cov` (K, K).
+
+        The factorisation and its checks are NumPy's, so the last bits depend on the LAPACK in
+        use. The result has shape ``size + (K,)``.
+
+        Examples
+        --------
+        >>> fr.default_rng(0).multivariate_normal([1, 2], [[1, 0.5], [0.5, 1]], 10**5).mean(axis=0).round(1)
+        array([1., 2.])
+        """
+        dtype, mean = resolve_dtype(NORMAL, dtype, out), as_array(mean, "mean")
+        shape = _rows_shape(size, (), mean.size, out)
+        if out is not None:
+            arguments.check_out(out, dtype, shape)
+        # NumPy's code gets its normals from self.standard_normal, which is ours.
+        result = super().multivariate_normal(mean, as_array(cov, "cov"), shape[:-1], check_valid, tol, method=method)
+        return _deliver(result, dtype, out)
+
+
+def _periodic(array: Array, shape: tuple[int, ...], dtype: DType = None) -> Array:
+    """Flat values that, repeated end to end, are `array` broadcast to `shape`."""
+    ending = shape[len(shape) - array.ndim :]
+    return frozen(array if array.shape == ending else np.broadcast_to(array, ending), dtype).reshape(-1)

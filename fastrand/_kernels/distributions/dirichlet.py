@@ -1,0 +1,54 @@
+"""Turning rows of gammas, or of their logarithms, into Dirichlet rows."""
+
+import numpy as np
+
+from fastrand._core.compile import Array, f64, helper, i64, kernel, prange, serial, u64
+from fastrand._core.intrinsics import bits_from_float, float_from_bits
+from fastrand._core.vmath import exp
+
+GROUP = 2048  # Values taken through every pass together, while they are in L1.
+
+
+@helper
+def _normalise(values: Array, categories: int, logarithms: bool) -> None:
+    if logarithms:
+        for start in range(0, values.size, categories):
+            top = -np.finfo(np.float64).max  # Finite, so that a row of -inf becomes zeros.
+            for j in range(categories):
+                top = max(top, values[u64(start + j)])
+            for j in range(categories):
+                values[u64(start + j)] -= top
+        for i in range(values.size):
+            values[i] = exp(values[i])
+    for start in range(0, values.size, categories):
+        row = values[start : start + categories]
+        # Four sums in a fixed order: faster than one, and the same on every CPU.
+        a = b = c = d = 0.0
+        for j in range(0, categories - 3, 4):
+            a, b, c, d = a + row[u64(j)], b + row[u64(j + 1)], c + row[u64(j + 2)], d + row[u64(j + 3)]
+        for j in range(categories & -4, categories):
+            a += f64(row[u64(j)])
+        total = (a + b) + (c + d)
+        factor = 1.0 / total if total > 0 else 0.0
+        for j in range(categories):
+            row[j] *= factor
+
+
+@kernel
+def normalise_rows(values: Array, categories: int, logarithms: bool) -> None:
+    """Scale each row of the flat `values` to sum to 1, in place."""
+    step = categories * max(1, GROUP // categories)
+    for group in prange((values.size + step - 1) // step):
+        _normalise(values[i64(group) * step : (i64(group) + 1) * step], categories, logarithms)
+
+
+@serial
+def peak_range(alpha: Array, categories: int) -> tuple[float, float]:
+    """The least and the greatest of the rows' largest concentrations."""
+    least, most = np.inf, 0.0
+    for start in range(0, alpha.size, max(categories, 1)):
+        peak = u64(0)
+        for j in range(categories):  # Sizes order as their bits do, and an integer maximum vectorises.
+            peak = max(peak, bits_from_float(abs(alpha[u64(start + j)])))
+        least, most = min(least, float_from_bits(peak)), max(most, float_from_bits(peak))
+    return least, most

@@ -1,0 +1,137 @@
+"""The one driver: blocks, broadcast parameters and output types, for every distribution."""
+
+import functools
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fastrand._core.compile import (
+    Array,
+    by_address,
+    entry,
+    f64,
+    helper,
+    i64,
+    inline,
+    kernel,
+    named,
+    prange,
+    u64,
+)
+from fastrand._core.intrinsics import call, reinterpret, stack
+from fastrand._core.streams import Key, key_from, open_stream
+from fastrand._kernels.distributions.parameters import TILE, Parameters, blank, for_each
+from fastrand._kernels.distributions.tiles import Tile
+
+BLOCK = 16_384  # Values per stream; fixed, so that the output ignores the thread count.
+
+# The dtypes in which array parameters are read without a copy.
+ENCODINGS = np.float64, np.float32, np.int64, np.int32
+# An array parameter: its bytes, its place in ENCODINGS, how many elements in a row share each of
+# its values before the whole starts again, and a number of the type that the tile takes.
+Source: TypeAlias = tuple[Array, int, int, float]
+
+
+@inline
+def _spread(target: Array, values: Array, repeat: int, start: int, count: int) -> None:
+    index, done = start // repeat % values.size, 0
+    period = min(count, repeat * values.size)
+    while done < period:
+        if repeat == 1:
+            run = min(period - done, values.size - index)
+            for i in range(run):
+                target[u64(done + i)] = values[u64(index + i)]
+            index += run
+        else:
+            run = min(period - done, repeat if done else repeat - start % repeat)
+            value = values[u64(index)]
+            for i in range(run):
+                target[u64(done + i)] = value
+            index += 1
+        index, done = index if index < values.size else 0, done + run
+
+
+@helper
+def load(target: Array, source: Source, start: int, count: int) -> None:
+    """Copy the values of one parameter for elements `start` onwards."""
+    data, encoding, repeat, _ = source
+    if encoding == 0:
+        _spread(target, reinterpret(data, np.float64), repeat, start, count)
+    elif encoding == 1:
+        _spread(target, reinterpret(data, np.float32), repeat, start, count)
+    elif encoding == 2:
+        _spread(target, reinterpret(data, np.int64), repeat, start, count)
+    else:
+        _spread(target, reinterpret(data, np.int32), repeat, start, count)
+    done = repeat * (data.size // (4 if encoding % 2 else 8))
+    while done < count:  # A short period: double it until the tile is full.
+        for i in range(min(done, count - done)):
+            target[u64(done + i)] = target[u64(i)]
+        done *= 2
+
+
+@functools.cache
+def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
+    """The function that fills one block. If `narrow`, the tile fills `working` scratch that is then converted.
+
+    It returns 1 if an integer did not fit.
+    """
+    exact = np.issubdtype(working, np.integer)
+
+    @by_address
+    @named(tile, f"{narrow:d}")
+    def fill_block(key: Key, block: int, sources: Parameters, out: Array) -> int:
+        stream, parameters, wide = open_stream(key, block), blank(sources), stack(TILE, working)
+        overflow = False
+        for start in range(block * BLOCK, min(out.size, (block + 1) * BLOCK), TILE):
+            target = out[start : start + TILE]
+            for_each(load, parameters, sources, (start, target.size))
+            if narrow:
+                tile(stream, wide[: target.size], parameters)
+                for i in range(target.size):
+                    target[i] = wide[i]
+                    if exact:
+                        overflow |= i64(target[i]) != wide[i]
+            else:
+                tile(stream, target, parameters)
+        return i64(overflow)
+
+    return fill_block
+
+
+@entry
+def fill_short(source: int, filler: int, sources: Parameters, out: Array) -> int:
+    """Take a key and fill one block, in a single trip from Python."""
+    return call(filler, (key_from(source), 0, sources, out))
+
+
+@kernel
+def fill_blocks(key: Array, filler: int, sources: Parameters, out: Array, first: int, stop: int) -> int:
+    overflows = 0
+    for block in prange(stop - first):
+        overflows += call(filler, ((key[0], key[1]), first + i64(block), sources, out))
+    return overflows
+
+
+@inline
+def _is_outside(x: float, low: float, high: float, nan: bool) -> bool:
+    below = (x < low) | ((x == low) & (math.copysign(1.0, x) < math.copysign(1.0, low)))
+    return below | (x > high) | ((x != x) & (not nan))
+
+
+@kernel
+def first_outside(values: Array, low: float, high: float, nan: bool) -> int:
+    """The position of the first value outside a `Domain`, or the length if there is none."""
+    first = values.size
+    for block in prange((values.size + BLOCK - 1) // BLOCK):
+        start = i64(block) * BLOCK
+        part = values[start : start + BLOCK]
+        faults = False
+        for i in range(part.size):
+            faults |= _is_outside(f64(part[i]), low, high, nan)
+        if faults:
+            for i in range(part.size):
+                if _is_outside(f64(part[i]), low, high, nan):
+                    first = min(first, start + i)
+    return first

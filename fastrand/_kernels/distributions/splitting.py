@@ -1,0 +1,94 @@
+"""Multinomial and multivariate hypergeometric rows, by halving.
+
+A row's total is split between the two halves of its categories, then each half's between its
+quarters, and so on. All splits at one depth are independent, so they fill tiles however the work
+is shaped: many short rows, or one long one. A part that got nothing costs no draw.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fastrand._core.compile import Array, by_address, helper, i64, inline, named, u64
+from fastrand._core.intrinsics import stack
+from fastrand._core.streams import Key, open_stream
+from fastrand._kernels.distributions.binomial import binomial
+from fastrand._kernels.distributions.driver import BLOCK
+from fastrand._kernels.distributions.hypergeometric import hypergeometric
+from fastrand._kernels.distributions.parameters import TILE, Parameters
+
+
+@inline
+def rows_per_block(categories: int) -> int:
+    return max(1, BLOCK // categories)
+
+
+def _row_filler(split: Callable[[Array, Array, Array, Array, Array], None]) -> by_address:
+    """The block function whose ``split(stream, out, totals, lefts, rights)`` draws the right-hand shares.
+
+    Its parameters are each row's total, the running sums of each row's weights from 0, and the
+    number of categories. Both arrays repeat if they are short.
+    """
+
+    @by_address
+    @named(split)
+    def fill_block(key: Key, block: int, parameters: Parameters, out: Array) -> int:
+        row_totals, sums, categories = parameters
+        stream = open_stream(key, block)
+        totals, shares, places = stack(TILE, np.int64), stack(TILE, np.int64), stack(TILE, np.uint64)
+        lefts, rights = stack(TILE, sums.dtype), stack(TILE, sums.dtype)
+        first = block * rows_per_block(categories)
+        counts = out[first * categories : (first + rows_per_block(categories)) * categories]
+        for i in range(counts.size):
+            counts[i] = 0
+        index = first % row_totals.size
+        for row in range(0, counts.size, categories):
+            counts[u64(row)] = row_totals[u64(index)]
+            index = index + 1 if index + 1 < row_totals.size else 0
+
+        half = 1
+        while 2 * half < categories:
+            half *= 2
+        while half and categories > 1:
+            row, column, weights = 0, 0, first * (categories + 1) % sums.size
+            while row < counts.size:
+                size = 0
+                while size < TILE and row < counts.size:
+                    start, middle = sums[u64(weights + column)], sums[u64(weights + column + half)]
+                    end = sums[u64(weights + min(column + 2 * half, categories))]
+                    slot, total = u64(size), counts[u64(row + column)]
+                    totals[slot], lefts[slot], rights[slot], places[slot] = (
+                        total,
+                        middle - start,
+                        end - middle,
+                        row + column,
+                    )
+                    size += total > 0
+                    column += 2 * half
+                    if column + half >= categories:
+                        row, column, weights = row + categories, 0, weights + categories + 1
+                        weights = weights if weights < sums.size else 0
+                if size:
+                    split(stream, shares[:size], totals, lefts, rights)
+                for i in range(size):
+                    counts[places[i]], counts[places[i] + u64(half)] = totals[i] - shares[i], shares[i]
+            half //= 2
+        return i64(0)
+
+    return fill_block
+
+
+@helper
+def _with_replacement(stream: Array, out: Array, totals: Array, lefts: Array, rights: Array) -> None:
+    for i in range(out.size):
+        rights[i] /= lefts[i] + rights[i]
+    binomial(stream, out, (totals, rights))
+
+
+@helper
+def _without_replacement(stream: Array, out: Array, totals: Array, lefts: Array, rights: Array) -> None:
+    hypergeometric(stream, out, (rights, lefts, totals))
+
+
+MULTINOMIAL = _row_filler(_with_replacement)
+MULTIVARIATE_HYPERGEOMETRIC = _row_filler(_without_replacement)

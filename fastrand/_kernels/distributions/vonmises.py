@@ -1,0 +1,46 @@
+"""The von Mises distribution, by Best and Fisher (1979).
+
+Their wrapped Cauchy envelope is written here in the tangent of the half angle. That form does not
+cancel at any concentration, so there is no separate code for tiny or huge ones.
+"""
+
+import math
+
+import numpy as np
+
+from fastrand._core.compile import Array, helper
+from fastrand._core.intrinsics import fma, stack
+from fastrand._core.streams import fill_bits
+from fastrand._core.vmath import atan, exp, open_unit
+from fastrand._kernels.distributions.inversion import cauchy
+from fastrand._kernels.distributions.parameters import TILE, Parameters, at
+from fastrand._kernels.distributions.spec import ANY, NON_NEGATIVE, Distribution
+from fastrand._kernels.distributions.tiles import retried
+
+
+@helper
+def _propose_tangent(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
+    angles, bits = stack(TILE, np.uint64), stack(TILE, np.uint64)
+    fill_bits(stream, angles, out.size)
+    fill_bits(stream, bits, out.size)
+    for i in range(out.size):
+        (kappa,) = at(parameters, i)
+        half_gap = 0.25 + 0.25 / (math.sqrt(fma(4.0 * kappa, kappa, 1.0)) + 2.0 * kappa)
+        t = out[i] = cauchy(angles[i]) * math.sqrt(half_gap / (half_gap + kappa))
+        c = 2.0 * (half_gap + kappa * t * t / fma(t, t, 1.0))
+        rejected[i] = open_unit(bits[i]) > c * exp(1.0 - c)
+
+
+_tangents = retried(_propose_tangent)
+
+
+@helper
+def vonmises(stream: Array, out: Array, parameters: Parameters) -> None:
+    _tangents(stream, out, (parameters[1],))
+    for i in range(out.size):
+        angle = fma(2.0, atan(out[i]), at(parameters, i)[0])
+        angle = fma(np.rint(angle * (1 / math.tau)), -math.tau, angle)
+        out[i] = math.copysign(math.pi, angle) if abs(angle) > math.pi else angle
+
+
+VONMISES = Distribution(vonmises, 3, {"mu": ANY, "kappa": NON_NEGATIVE})
