@@ -14,6 +14,7 @@ from fastrand._core.intrinsics import stack
 from fastrand._kernels.partition import MAX_BUCKETS, MOVE_NS, Partition, advance, open_cursors
 from fastrand._kernels.tasks import claim, step
 from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix, number_source
+from fastrand._kernels.unique.moves import look_up
 from fastrand._kernels.unique.table import COUNT, Groups, Tables, group_at_once, identify, new_tables, tally
 
 BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
@@ -157,13 +158,6 @@ def group_short(source: Source, inverse: Array) -> Groups:
     return Groups(first, inverse, counts.astype(inverse.dtype, copy=False))
 
 
-@step
-def _look_up(block: int, table: Array, values: Array) -> None:
-    part = values[block * LABEL_BLOCK : (block + 1) * LABEL_BLOCK]
-    for i in range(part.size):
-        part[i] = table[u64(part[i])]
-
-
 def first_equal(keys: Array) -> Array:
     """For each position of a contiguous 1-D array of integers, the earliest position that holds the same one.
 
@@ -172,5 +166,5 @@ def first_equal(keys: Array) -> Array:
     """
     group = group_short if keys.size <= SHORT else group_in_buckets
     first, inverse, _ = group(number_source(keys), np.empty(keys.size, np.int64))
-    _look_up(-(-keys.size // LABEL_BLOCK), LABEL_BLOCK, first, inverse)
+    look_up(first, inverse)
     return inverse

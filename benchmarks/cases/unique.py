@@ -1,0 +1,181 @@
+"""Unique values. Every peer is asked for the same parts that we are."""
+
+import functools
+import importlib
+
+import numpy as np
+
+import fastrand as fr
+from benchmarks.cases import Case, Footprint
+
+N = 10**7
+
+
+def ids(distinct, n=N, seed=0):
+    """Ids spread over all 64 bits, which leaves no narrow range to count directly."""
+    rng = np.random.default_rng(seed)
+    return rng.integers(-(2**63), 2**63, distinct)[rng.integers(distinct, size=n)]
+
+
+def words(distinct, n, seed=0):
+    rng = np.random.default_rng(seed)
+    letters = rng.integers(ord("a"), ord("z") + 1, (distinct, 12), np.uint32)
+    letters[np.arange(12) >= rng.integers(4, 13, (distinct, 1))] = 0
+    return letters.view("U12")[rng.integers(distinct, size=n), 0]
+
+
+def triples(side, n, seed=0):
+    return np.random.default_rng(seed).integers(side, size=(n, 3))
+
+
+def call(function, **options):
+    return lambda x: functools.partial(function, x, **options)
+
+
+def pandas_codes(x):
+    pd = importlib.import_module("pandas")
+    column = pd.Series(x) if x.dtype.kind == "U" else x
+
+    def run():
+        codes, values = pd.factorize(column)
+        return values, codes, np.bincount(codes)
+
+    return run
+
+
+def arrow_codes(x):
+    column = importlib.import_module("pyarrow").array(x)
+
+    def run():
+        encoded = column.dictionary_encode()
+        return encoded.dictionary, encoded.indices, np.bincount(encoded.indices.to_numpy())
+
+    return run
+
+
+def torch_codes(x):
+    torch = importlib.import_module("torch")
+    return functools.partial(torch.unique, torch.from_numpy(x), sorted=False, return_inverse=True, return_counts=True)
+
+
+def polars_counts(x):
+    column = importlib.import_module("polars").Series("x", x)
+    return lambda: column.value_counts().sort("x")
+
+
+numpy_codes = call(np.unique, return_inverse=True, return_counts=True)
+with_counts = call(fr.unique_with_counts)
+sorted_counts = call(fr.unique, return_counts=True)
+HASHERS = {"pandas": pandas_codes, "arrow": arrow_codes}
+SORTERS = {"numpy": call(np.unique, return_counts=True), "polars": polars_counts}
+
+
+def against_numpy(name, n, data, target=(1, 1), gate=(0, 0), **options):
+    return Case(name, n, call(fr.unique, **options), {"numpy": call(np.unique, **options)}, data, target, gate)
+
+
+def counted(name, distinct, gate, **peers):
+    data = functools.partial(ids, distinct)
+    return Case(f"unique_with_counts, {name}", N, with_counts, HASHERS | peers, data, (2.5, 4), gate)
+
+
+def sorted_counted(name, distinct, gate):
+    return Case(f"sorted unique with counts, {name}", N, sorted_counts, SORTERS, lambda: ids(distinct), (1, 2), gate)
+
+
+def like_random_keys(name, data, gate):
+    """Against ourselves, on random keys that are all distinct."""
+    peers = {"random keys": lambda x: with_counts(np.random.default_rng(0).integers(2**63, size=x.size))}
+    return Case(f"unique_with_counts, {name}", 10**6, with_counts, peers, data, (0.8, 0.8), gate)
+
+
+def changing(few_first):
+    halves = [ids(10, 500_000), np.random.default_rng(1).integers(2**63, size=500_000)]
+    return np.concatenate(halves if few_first else halves[::-1])
+
+
+def strings(name, n, distinct, gate, ours=with_counts):
+    return Case(f"unique strings, {name}", n, ours, HASHERS, lambda: words(distinct, n), (1.5, 2.5), gate)
+
+
+def rows(name, side, gate):
+    data = functools.partial(triples, side, 500_000)
+    return against_numpy(f"unique rows, {name}", 500_000, data, (20, 35), gate, axis=0, return_counts=True)
+
+
+SPEED = [
+    counted("1e3 distinct", 10**3, (0, 0)),
+    counted("1e5 distinct", 10**5, (0, 0)),
+    counted("mostly distinct", 3 * N, (0, 0), torch=torch_codes),
+    sorted_counted("1e3 distinct", 10**3, (0, 0)),
+    sorted_counted("1e5 distinct", 10**5, (0, 0)),
+    sorted_counted("mostly distinct", 3 * N, (0, 0)),
+    against_numpy(
+        "sorted unique with inverse, mostly distinct",
+        N // 4,
+        lambda: ids(N, N // 4),
+        (1, 2),
+        (0, 0),
+        return_inverse=True,
+    ),
+    strings("1e5 distinct", N // 4, 10**5, (0, 0)),
+    strings("mostly distinct", 10**6, 3 * 10**6, (0, 0)),
+    rows("3e4 distinct", 30, (0, 0)),
+    rows("mostly distinct", 1000, (0, 0)),
+    like_random_keys("keys i << 32", lambda: np.arange(10**6) << 32, (0, 0)),
+    like_random_keys("multiples of 2^12", lambda: np.arange(10**6) << 12, (0, 0)),
+    like_random_keys("floats 1e9 + i", lambda: np.arange(10**6) + 1e9, (0, 0)),
+    like_random_keys("all NaN", lambda: np.full(10**6, np.nan), (0, 0)),
+    like_random_keys("few keys, then all distinct", lambda: changing(True), (0, 0)),
+    like_random_keys("all distinct, then few keys", lambda: changing(False), (0, 0)),
+    Case("unique_with_counts, 100 values", 100, with_counts, {"numpy": numpy_codes}, lambda: ids(60, 100), gate=(0, 0)),
+    against_numpy("sorted unique, 100 values", 100, lambda: ids(60, 100), gate=(0, 0)),
+]
+
+
+def footprint(name, ours, data, gate, itemsize=8):
+    return Footprint(name, ours, N * itemsize, "input", gate, data)
+
+
+MEMORY = [
+    footprint("unique_with_counts, 1e3 distinct", with_counts, lambda: ids(10**3), 0.1),
+    footprint("unique_with_counts, 1e5 distinct", with_counts, lambda: ids(10**5), 1.5),
+    footprint("unique_with_counts, mostly distinct", with_counts, lambda: ids(3 * N), 3),
+    footprint("unique_with_counts, distinct int32", with_counts, lambda: ids(3 * N).astype(np.int32), 3, itemsize=4),
+    footprint("sorted unique with counts, 1e3 distinct", sorted_counts, lambda: ids(10**3), 0.1),
+    footprint("sorted unique with counts, mostly distinct", sorted_counts, lambda: ids(3 * N), 3),
+    footprint("sorted unique with inverse, mostly distinct", call(fr.unique, return_inverse=True), lambda: ids(N), 3),
+]
+
+
+def sweep(size):
+    def rng():
+        return np.random.default_rng(size)
+
+    numbers = {
+        "Zipf": lambda: rng().zipf(1.3, size),
+        "sorted": lambda: np.sort(rng().integers(size // 7 + 1, size=size)),
+        "strided int32": lambda: rng().integers(70_000, size=(size, 2), dtype=np.int32)[:, 0],
+        "float32": lambda: rng().lognormal(size=size).astype(np.float32),
+        "uint8": lambda: rng().integers(200, size=size, dtype=np.uint8),
+    }
+    cases = []
+    for name, data in numbers.items():
+        cases += [
+            Case(f"unique_with_counts, {name}, {size}", size, with_counts, HASHERS | {"numpy": numpy_codes}, data),
+            against_numpy(f"unique, {name}, {size}", size, data),
+            against_numpy(f"unique with counts, {name}, {size}", size, data, return_counts=True),
+            against_numpy(f"unique with inverse, {name}, {size}", size, data, return_inverse=True),
+        ]
+    n = min(size, 10**6)  # NumPy takes many seconds for more of these.
+    others = {
+        "times": lambda: rng().integers(10**9, size=n).astype("M8[s]"),
+        "complex": lambda: rng().normal(size=2 * n).round(2).view(complex),
+        "strings": lambda: words(n // 3 + 1, n, size),
+        "StringDType": lambda: words(n // 3 + 1, n, size).astype("T"),
+        "objects": lambda: words(n // 3 + 1, n, size).astype(object),
+        "float rows": lambda: rng().normal(size=(n, 3)).round(1),
+    }
+    for name, data in others.items():
+        cases.append(against_numpy(f"unique with counts, {name}, {size}", n, data, axis=0, return_counts=True))
+    return cases

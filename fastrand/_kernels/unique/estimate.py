@@ -1,0 +1,41 @@
+"""Guessing the number of distinct keys, and their range, from a small sample.
+
+The guess only picks an algorithm and a table size. A wrong one costs time, never the answer.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fastrand._core.compile import Array, i64, serial, u64
+from fastrand._core.intrinsics import multiply_high, prefetch
+from fastrand._kernels.unique.keys import SEED, Source, load, mix, number_source
+from fastrand._kernels.unique.table import group_at_once
+
+LOOKAHEAD = 16
+
+
+class Estimate(NamedTuple):
+    distinct: int
+    lowest: int  # Of the keys in the sample.
+    highest: int
+
+
+@serial
+def sample_keys(source: Source, size: int) -> Array:
+    """The keys at `size` random positions. Even spacing would miss the repeats in sorted data."""
+    n, keys = u64(source.length), np.empty(size, np.uint64)
+    for i in range(size):
+        prefetch(source.data, i64(multiply_high(mix(u64(i + LOOKAHEAD), 0), n)) * source.width)
+        load(source, multiply_high(mix(u64(i), 0), n), keys[i : i + 1])
+    return keys
+
+
+def estimate(source: Source) -> Estimate:
+    """Chao's estimate, from how many keys a sample holds once and how many twice."""
+    keys = sample_keys(source, 4 * math.isqrt(source.length))  # Even among all-distinct keys, eight pairs repeat.
+    _, counts = group_at_once(number_source(keys), SEED, np.empty(0, np.int64))
+    once, twice = np.bincount(counts, minlength=3)[1:3].tolist()
+    distinct = min(counts.size + once * (once - 1) // (2 * twice + 2), source.length)
+    return Estimate(distinct, int(keys.min()), int(keys.max()))

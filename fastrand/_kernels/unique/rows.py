@@ -1,0 +1,84 @@
+"""Keys for values longer than a word: a hash of their bytes, and a check that it told them apart."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from fastrand._core.compile import Array, i64, inline, u64
+from fastrand._core.intrinsics import INT64, Definition, intrinsic, multiply_high, prefetch
+from fastrand._kernels.tasks import step
+from fastrand._kernels.unique.keys import ODD_1, ODD_2, Source, address_of, as_bytes, mix
+
+BLOCK = 1 << 12
+LOOKAHEAD = 16
+NS_PER_BYTE = 0.1
+
+
+@intrinsic(int)
+def _word_at(_: Any, data: Any, offset: Any) -> Definition:
+    """The eight bytes from `data[offset]`, aligned or not."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        address = b.gep(context.make_array(data)(context, b, args[0]).data, [args[1]])
+        return b.load(b.bitcast(address, ir.PointerType(INT64)), align=1)
+
+    return types.uint64(data, types.intp), emit
+
+
+@inline
+def _fold(x: int, y: int) -> int:
+    return multiply_high(x, y) ^ (x * y)
+
+
+def _load_rows(source: Source, start: int, keys: Array) -> int:
+    """`setting` seeds the hash. One wide multiplication takes in 16 bytes; the last reads may overlap."""
+    data, width = source.data, source.width
+    salt = mix(u64(ODD_1), source.setting)
+    seed, tail = mix(u64(ODD_2), source.setting), max(width - 16, 0)
+    for i in range(keys.size):
+        row, state = (start + i) * width, seed
+        offset = 0
+        while offset < tail:
+            state = _fold(_word_at(data, row + offset) ^ salt, _word_at(data, row + offset + 8) ^ state)
+            offset += 16
+        keys[i] = _fold(_word_at(data, row + tail) ^ salt, _word_at(data, row + width - 8) ^ state)
+    return 0
+
+
+def row_source(rows: Array, seed: int) -> Source:
+    """The hashes of a contiguous (n, width) array of bytes, with a width of at least eight."""
+    return Source(address_of(_load_rows), as_bytes(rows.reshape(-1)), len(rows), rows.shape[1], seed)
+
+
+@step
+def _compare(block: int, source: Source, models: Array, where: Array, inverse: Array, differ: Array) -> None:
+    """Compare each row with the model of its group, which is row `where[group]`, or `group` if that is empty."""
+    data, width, difference = source.data, source.width, u64(0)
+    stop = min((block + 1) * BLOCK, source.length)
+    for i in range(block * BLOCK, stop):
+        later, group = i64(inverse[u64(min(i + LOOKAHEAD, stop - 1))]), i64(inverse[u64(i)])
+        if where.size:
+            later, group = where[u64(later)], where[u64(group)]
+        prefetch(models, later * width)
+        prefetch(models, later * width + width - 1)
+        row, model, offset = i * width, group * width, 0
+        while offset < width - 8:
+            difference |= _word_at(data, row + offset) ^ _word_at(models, model + offset)
+            offset += 8
+        difference |= _word_at(data, row + width - 8) ^ _word_at(models, model + width - 8)
+    differ[block] = difference != 0
+
+
+def groups_are_exact(source: Source, first: Array, inverse: Array) -> bool:
+    """Whether every row has the bytes of the first in its group: that is, whether no two hashes collided."""
+    n = source.length
+    if first.size == n:
+        return True
+    models, where = source.data, first
+    if 4 * first.size < n:  # Side by side, the models take far less cache.
+        models, where = as_bytes(models.reshape(n, -1).take(first, axis=0).reshape(-1)), first[:0]
+    differ = np.empty(-(-n // BLOCK), np.bool_)
+    _compare(differ.size, min(n, BLOCK) * source.width * NS_PER_BYTE, source, models, where, inverse, differ)
+    return not differ.any()

@@ -1,0 +1,117 @@
+"""Choosing an algorithm for keys that fit a word."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastrand._core.compile import Array
+from fastrand._kernels.unique.buckets import SHORT, group_in_buckets, group_short
+from fastrand._kernels.unique.chunks import group_in_chunks
+from fastrand._kernels.unique.estimate import estimate
+from fastrand._kernels.unique.keys import Source, as_words, number_source
+from fastrand._kernels.unique.moves import look_up, take
+from fastrand._kernels.unique.order import stable_order
+from fastrand._kernels.unique.runs import Runs, places_at_once, runs_at_once
+from fastrand._kernels.unique.sort import sorted_copy
+from fastrand._kernels.unique.table import Groups
+
+INT64: np.dtype[Any] = np.dtype(np.int64)
+NOTHING = np.empty(0, INT64)
+# Up to these lengths, NumPy's sort and its argsort cost less than deciding whether to hash.
+ALWAYS_SORT, ALWAYS_ARGSORT = 1 << 15, 1 << 12
+# Hashing first pays once a key repeats this often, against a sort and against an argsort.
+REPEATS_TO_BEAT_SORT, REPEATS_TO_BEAT_ARGSORT = 32, 8
+
+
+class Wanted(NamedTuple):
+    """The parts that a caller needs. The others may come back empty."""
+
+    first: bool
+    inverse: bool
+    counts: bool
+    dtype: np.dtype[Any] = INT64  # Of the inverse and the counts, in first-seen order.
+
+    def new_inverse(self, n: int) -> Array:
+        return np.empty(n if self.inverse else 0, self.dtype)
+
+
+def is_number(dtype: np.dtype[Any]) -> bool:
+    """Whether `number_source` takes it."""
+    return dtype.kind in "iufbmM" and dtype.char != "g"
+
+
+def first_seen(source: Source, inverse: Array) -> Groups:
+    """Group keys in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
+    if source.length <= SHORT:
+        return group_short(source, inverse)
+    return group_in_chunks(source, estimate(source), inverse) or group_in_buckets(source, inverse)
+
+
+def ascending(x: Array) -> Array:
+    """The stable order of numbers."""
+    return x.argsort(kind="stable") if x.size <= ALWAYS_ARGSORT else stable_order(x)[0]
+
+
+def reordered(values: Array, groups: Groups, order: Array) -> tuple[Array, Groups]:
+    """Put the groups in another order. Their inverse is changed in place."""
+    if groups.inverse.size:
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(order.size)
+        look_up(ranks, groups.inverse)
+    return take(values, order), Groups(take(groups.first, order), groups.inverse, take(groups.counts, order))
+
+
+def _sort_short(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
+    if wanted.first or wanted.inverse:
+        order = x.argsort(kind="stable" if wanted.first else None)
+        ordered = x.take(order)
+    else:
+        order, ordered = NOTHING, sorted_copy(x)
+    words, counts, heads = runs_at_once(number_source(ordered, equal_nan), as_words(ordered))
+    first = inverse = NOTHING
+    if order is not NOTHING:
+        first, inverse = np.empty(words.size if wanted.first else 0, INT64), wanted.new_inverse(x.size)
+        places_at_once(heads, order, first, inverse)
+    return words.view(x.dtype), Groups(first, inverse, counts)
+
+
+def _restore_zero_and_nans(x: Array, values: Array) -> None:
+    """Give the zero and the NaNs in `values` the bits first seen, so that no thread count can change them."""
+    zero, nans = values.searchsorted(np.array([0, np.nan], values.dtype))
+    zeros = values[zero : zero + 1]
+    for targets, matches in ((zeros[: np.count_nonzero(zeros == 0)], np.logical_not), (values[nans:], np.isnan)):
+        start = filled = 0
+        while filled < targets.size:
+            part = x[start : start + SHORT]
+            found = part[matches(part)][: targets.size - filled]
+            targets[filled : filled + found.size] = found
+            start, filled = start + SHORT, filled + found.size
+
+
+def _sort_long(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
+    order, ordered = stable_order(x) if wanted.first or wanted.inverse else (NOTHING, sorted_copy(x))
+    runs = Runs(number_source(ordered, equal_nan))
+    first, counts = (np.empty(runs.size if asked else 0, INT64) for asked in (wanted.first, wanted.counts))
+    values, inverse = runs.values(as_words(ordered), counts).view(x.dtype), wanted.new_inverse(x.size)
+    if order.size:
+        runs.places(order, first, inverse)
+    elif x.dtype.kind == "f":
+        _restore_zero_and_nans(x, values)
+    return values, Groups(first, inverse, counts)
+
+
+def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
+    """The distinct numbers in ascending order, and their groups."""
+    needs_order = wanted.first or wanted.inverse
+    if x.size <= (ALWAYS_ARGSORT if needs_order else ALWAYS_SORT):
+        return _sort_short(x, equal_nan, wanted)
+    source = number_source(x, equal_nan)
+    guess = estimate(source)
+    if guess.distinct * (REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT) <= x.size:
+        inverse = wanted.new_inverse(x.size)
+        groups = group_short(source, inverse) if x.size <= SHORT else group_in_chunks(source, guess, inverse)
+        if groups:
+            values = take(x, groups.first)
+            return reordered(values, groups, ascending(values))
+        del inverse
+    return _sort_long(x, equal_nan, wanted)

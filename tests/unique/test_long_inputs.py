@@ -1,0 +1,116 @@
+"""Inputs long enough for the tables, the buckets and the parallel sort."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fastrand as fr
+from fastrand._core import launch
+from fastrand._kernels.unique import buckets, chunks, rows, sort
+from fastrand._unique import records
+from tests.unique.oracles import EVERYTHING, assert_same, check_every_way, in_first_seen_order
+from tests.unique.patterns import PATTERNS, drawn
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(5)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("name", PATTERNS)
+def test_agrees_with_numpy(name, threads, use_threads, rng):
+    use_threads(threads)
+    x = PATTERNS[name](rng)
+    check_every_way(x)
+    if x.dtype.kind in "fM":
+        check_every_way(x, equal_nan=False)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+@pytest.mark.parametrize("name", ["few", "thousands", "half distinct", "zipf", "narrow range", "int32"])
+def test_agrees_with_pandas(name, dtype, rng):
+    x = PATTERNS[name](rng)
+    codes, values = pd.factorize(x)
+    assert_same(fr.unique_with_counts(x, dtype), (values, codes.astype(dtype), np.bincount(codes).astype(dtype)))
+
+
+@pytest.mark.parametrize("n", [511, 512, 513, 4096, 4097, 32768, 32769, 65536, 65537, 131072])
+@pytest.mark.parametrize("distinct", [50, 10**6])
+def test_lengths_at_each_threshold(n, distinct, rng):
+    check_every_way(drawn(rng, distinct, n))
+
+
+@pytest.mark.parametrize("tables", [3, 8])
+@pytest.mark.parametrize("name", ["few", "sorted runs", "steep zipf", "a rare distinct tail", "narrow range"])
+def test_many_tables_merge_in_order(name, tables, monkeypatch, rng):
+    monkeypatch.setattr(chunks, "launch", type("Planner", (), {"threads_for": lambda _: tables}))
+    monkeypatch.setattr(chunks, "STRETCH", 10_000)
+    x = PATTERNS[name](rng)
+    assert_same(fr.unique(x, sorted=False, **EVERYTHING), in_first_seen_order(x))
+
+
+def test_work_cut_into_many_launches(monkeypatch, rng):
+    monkeypatch.setattr(launch, "MAX_NANOSECONDS_PER_LAUNCH", 100_000)
+    monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
+    check_every_way(PATTERNS["float64"](rng))
+
+
+def test_an_overfull_bucket_is_partitioned_again(monkeypatch, rng):
+    real, turns = buckets.new_tables, []
+
+    def too_small_at_first(rows, slots, capacity):
+        turns.append(capacity)
+        return real(rows, slots, capacity if len(turns) > 1 else 10)
+
+    monkeypatch.setattr(buckets, "new_tables", too_small_at_first)
+    x = PATTERNS["half distinct"](rng)
+    assert_same(fr.unique(x, sorted=False, **EVERYTHING), in_first_seen_order(x))
+    assert len(turns) == 2
+
+
+@pytest.mark.parametrize("values", [3, 30])
+def test_a_hash_collision_is_caught(values, monkeypatch, rng):
+    x, seeds = rng.integers(values, size=(1000, 2)), []
+
+    def colliding_at_first(data, seed):
+        seeds.append(seed)
+        source = rows.row_source(data, seed)
+        # Read as plain integers, the rows get keys that say nothing about them.
+        return source if len(seeds) > 1 else source._replace(loader=records.number_source(x[0]).loader)
+
+    monkeypatch.setattr(records, "row_source", colliding_at_first)
+    assert_same(fr.unique(x, axis=0, **EVERYTHING), np.unique(x, axis=0, **EVERYTHING))
+    assert len(set(seeds)) == 2
+
+
+def structured(rng, n):
+    x = np.empty(n, np.dtype([("a", "i1"), ("b", "f8"), ("c", "U2"), ("d", "M8[D]")], align=True))
+    x.view(np.uint8)[:] = rng.integers(256, size=x.nbytes)  # The padding must not count.
+    x["a"], x["b"] = rng.integers(-3, 3, n), rng.normal(size=n).round(1)
+    x["c"], x["d"] = rng.integers(30, size=n).astype("U2"), rng.integers(-4, 4, n)
+    return x
+
+
+RECORDS = {
+    "few strings": lambda rng, n: drawn(rng, 200, n).astype("U"),
+    "many strings": lambda rng, n: np.char.add("https://example.org/\N{SNOWMAN}/", drawn(rng, n, n).astype("U")),
+    "bytes": lambda rng, n: rng.integers(0, 256, (n, 11), np.uint8).view("S11")[rng.integers(n, size=n), 0],
+    "short bytes": lambda rng, n: rng.integers(999, size=n).astype("S3"),
+    "complex": lambda rng, n: rng.normal(size=n).round(1) + 1j * rng.normal(size=n).round(2),
+    "long double": lambda rng, n: rng.integers(-n, n, n) / np.longdouble(3),
+    "objects": lambda rng, n: drawn(rng, 5_000, n).astype("U").astype(object),
+    "structured": structured,
+    "edges": lambda rng, n: rng.integers(300, size=(n, 2)),
+    "wide integers": lambda rng, n: drawn(rng, 40, 3 * n).reshape(n, 3),
+    "float rows": lambda rng, n: rng.normal(size=(n, 3)).round(1).astype(np.float32),
+    "sparse rows": lambda rng, n: rng.random((n // 10, 150)) < 0.01,
+}
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_records_agree_with_numpy(name, rng):
+    x = RECORDS[name](rng, 70_001)
+    expected = np.unique(x, axis=0, **EVERYTHING)
+    assert_same(fr.unique(x, axis=0, **EVERYTHING), expected)
+    assert_same(fr.unique(x, axis=0, return_counts=True, sorted=False), in_first_seen_order(x, 0)[::3])
