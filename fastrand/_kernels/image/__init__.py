@@ -1,0 +1,1 @@
+"""Image kernels. `steps` says what a routine is, and `chain` runs routines over a batch."""

@@ -1,0 +1,95 @@
+"""Raw memory, for images that are scattered over many arrays and have any strides."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from fastrand._core.compile import helper
+from fastrand._core.intrinsics import INT32, INT64, Definition, array_over, intrinsic
+
+BYTE = ir.IntType(8)
+OBJECT_HEADER = object.__basicsize__
+
+
+def pointer_into(context: Any, b: Any, kind: Any, array: Any, start: Any, count: Any, cell: Any = BYTE) -> Any:
+    """Emit a pointer to `count` bytes from `array[start]`, checked when Numba's bounds checks are on."""
+    view = context.make_array(kind)(context, b, array)
+    if context.enable_boundscheck:
+        for edge in start, b.add(start, count):
+            cgutils.do_boundscheck(context, b, edge, b.add(view.nitems, INT64(1)))
+    return b.bitcast(b.gep(view.data, [start]), cell.as_pointer())
+
+
+@intrinsic(np.ndarray)
+def memory_at(_: Any, address: Any, length: Any, dtype: Any) -> Definition:
+    """A 1-D array over memory that something else keeps alive."""
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        return array_over(context, b, kind, b.inttoptr(args[0], cgutils.voidptr_t), args[1])
+
+    return kind(types.intp, types.intp, dtype), emit
+
+
+@intrinsic(int)
+def address_of(_: Any, array: Any) -> Definition:
+    """Where an array starts."""
+    return types.intp(array), lambda context, b, sig, args: b.ptrtoint(
+        context.make_array(array)(context, b, args[0]).data, INT64
+    )
+
+
+@intrinsic(object)
+def copy(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Definition:
+    """`target[to : to + count] = source[start : start + count]`, for bytes that do not overlap."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        into = pointer_into(context, b, target, args[0], args[1], args[4])
+        cgutils.raw_memcpy(b, into, pointer_into(context, b, source, args[2], args[3], args[4]), args[4], 1)
+        return context.get_dummy_value()
+
+    return types.void(target, types.intp, source, types.intp, types.intp), emit
+
+
+@intrinsic(object)
+def copy_mirrored(_: Any, target: Any, to: Any, source: Any, start: Any, pixels: Any, size: Any) -> Definition:
+    """Copy a constant number of `pixels`, of `size` bytes each, in reverse order."""
+    width = size.literal_value
+    order = [pixel * width + byte for pixel in reversed(range(pixels.literal_value)) for byte in range(width)]
+    block, count = ir.VectorType(BYTE, len(order)), INT64(len(order))
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        loaded = b.load(pointer_into(context, b, source, args[2], args[3], count, block), align=1)
+        mirrored = b.shuffle_vector(loaded, loaded, ir.VectorType(INT32, len(order))(order))
+        b.store(mirrored, pointer_into(context, b, target, args[0], args[1], count, block), align=1)
+        return context.get_dummy_value()
+
+    return types.void(target, types.intp, source, types.intp, pixels, size), emit
+
+
+@intrinsic(int)
+def fetch_add(_: Any, address: Any, amount: Any) -> Definition:
+    """Add to the int64 at `address` atomically, and return what it was."""
+    return types.int64(types.intp, types.int64), lambda context, b, sig, args: b.atomic_rmw(
+        "add", b.inttoptr(args[0], INT64.as_pointer()), args[1], "monotonic"
+    )
+
+
+@helper
+def frame_of(holder: int, row: int) -> tuple[int, int, int, int, int, int]:
+    """The address, height, width and three strides of one image.
+
+    `holder` is the `id` of a NumPy array that the caller keeps alive: an image (HW or HWC), a
+    stack of them (NHWC), or a 1-D array of objects that are images. Its fields are read as NumPy's
+    C interface lays them out: data, rank, shape, strides. One signature thus serves every layout,
+    and a list of images costs no more to pass than a stack.
+    """
+    if memory_at(holder + OBJECT_HEADER + 8, 1, np.int32)[0] == 1:
+        holder = memory_at(memory_at(holder + OBJECT_HEADER, 1, np.int64)[0], row + 1, np.int64)[row]
+    fields, rank = memory_at(holder + OBJECT_HEADER, 4, np.int64), memory_at(holder + OBJECT_HEADER + 8, 1, np.int32)[0]
+    shape, strides = memory_at(fields[2], rank, np.int64), memory_at(fields[3], rank, np.int64)
+    y = 1 if rank == 4 else 0
+    return fields[0] + y * row * strides[0], shape[y], shape[y + 1], strides[y], strides[y + 1], strides[rank - 1]

@@ -1,0 +1,133 @@
+"""What the image ops share: how they are called, and checks of their arguments."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from fastrand._core import checks
+from fastrand._core.compile import Array
+from fastrand._kernels.image import chain, steps
+from fastrand._policy.holders import UINT8, Layout
+from fastrand._policy.plan import Plan
+from fastrand._policy.program import Builder, Step
+from fastrand._policy.seeds import Key
+from fastrand._policy.stored import public
+from fastrand._policy.transform import Transform
+
+Fill: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
+Interpolation: TypeAlias = Literal["nearest", "bilinear"]
+
+exported = public("fastrand.vision")
+LONGEST = 2**31 - 1
+
+
+def as_whole(value: Any, name: str, low: int, high: int) -> int:
+    """An integer within [low, high]. Tables of magnitudes and JSON often spell one as 4.0."""
+    whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return checks.as_integer(int(value) if whole else value, name, low, high)
+
+
+def as_wholes(value: Any, name: str, counts: tuple[int, ...], low: int, high: int) -> int | tuple[int, ...]:
+    """One integer, or a tuple of one of `counts` of them."""
+    if isinstance(value, str) or not np.iterable(value):
+        return as_whole(value, name, low, high)
+    items = tuple(as_whole(item, f"{name}[{i}]", low, high) for i, item in enumerate(value))
+    if len(items) != 1 and len(items) not in counts:
+        raise ValueError(f"{name}={value!r} must be one integer, or {' or '.join(map(str, counts))} of them")
+    return items[0] if len(set(items)) == 1 else items
+
+
+def spread(value: int | tuple[int, ...], count: int) -> tuple[int, ...]:
+    """What `as_wholes` gave, repeated to `count` values."""
+    return (value,) * count if isinstance(value, int) else value * (count // len(value))
+
+
+def as_flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def as_choice(value: Any, name: str, options: Sequence[str]) -> str:
+    """One of `options`, from its name in any case or an enum member of that name, as in Pillow and torchvision."""
+    word = getattr(value, "name", value)
+    if not isinstance(word, str) or word.lower() not in options:
+        raise ValueError(f"{name}={value!r} is not one of {', '.join(map(repr, options))}")
+    return word.lower()
+
+
+def as_fill(fill: Fill) -> int | tuple[int, ...]:
+    return as_wholes(fill, "fill", (3,), 0, 255)
+
+
+def as_mask_fill(mask_fill: SupportsIndex) -> int:
+    return as_whole(mask_fill, "mask_fill", -(2**63), 2**63 - 1)
+
+
+def edge_arguments(interpolation: Interpolation, fill: Fill, mask_fill: SupportsIndex) -> dict[str, Any]:
+    """The checked arguments that say how pixels are moved, and what comes in at the edges."""
+    return {
+        "interpolation": as_choice(interpolation, "interpolation", ("nearest", "bilinear")),
+        "fill": as_fill(fill),
+        "mask_fill": as_mask_fill(mask_fill),
+    }
+
+
+def filled(step: Step, fill: int | tuple[int, ...], mask_fill: int = 0) -> Step:
+    grey = isinstance(fill, int)
+    return step._replace(fill=spread(fill, 1 if grey else 3), mask_fill=mask_fill, channels=None if grey else 3)
+
+
+class ImageTransform(Transform):
+    """A transform whose row is an image, and perhaps a mask."""
+
+    def __call__(  # type: ignore[override]
+        self, image: Any, mask: Any = None, key: Key | None = None, *, plan: Plan | None = None, layout: Layout = None
+    ) -> Any:
+        # Most of a cheap op's time would go on Python, so the plainest call has a way of its own.
+        if type(image) is np.ndarray and mask is None and key is None and plan is None and layout is None:
+            shape = image.shape
+            table = self._shortcuts.get(shape[2:])
+            if table is not None and image.dtype is UINT8 and len(shape) > 1:
+                result = np.empty(shape, UINT8)
+                if chain.run_step(table, id(image), id(result)):
+                    return result
+        result = self._apply((image,) if mask is None else (image, mask), key, plan, layout)
+        if type(image) is np.ndarray and layout is None and self._is_one_pass:
+            self._shortcuts[image.shape[2:]] = self._runner.painter.table(image[0, 0].size, None, True, False)
+        return result
+
+    __call__.__doc__ = Transform.__call__.__doc__
+
+    @functools.cached_property
+    def _shortcuts(self) -> dict[tuple[int, ...], Array]:
+        """The table of a one-pass transform, by the trailing shape of images that have passed the checks."""
+        return {}
+
+    @functools.cached_property
+    def _is_one_pass(self) -> bool:
+        program = self._runner.program
+        return program.is_certain and len(program.ops) == 1 and program.steps[0].kind in (steps.POINT, steps.WHOLE)
+
+
+class SignedOp(ImageTransform):
+    """An op with one magnitude, whose direction may be left to a coin."""
+
+    signed: bool
+
+    def _magnitudes(self) -> tuple[float, float]:
+        """As given, and in the other direction."""
+        raise NotImplementedError
+
+    def _step(self, magnitude: float) -> Step:
+        raise NotImplementedError
+
+    def _label(self, magnitude: float) -> str:
+        return f"{magnitude + 0.0:g}"
+
+    def _emit(self, builder: Builder, path: str) -> None:
+        for direction in builder.pick(2) if self.signed else [0]:
+            magnitude = self._magnitudes()[direction]
+            builder.run(path, f"{self._built_in_class().__name__}({self._label(magnitude)})", self._step(magnitude))
