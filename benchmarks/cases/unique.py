@@ -44,7 +44,7 @@ def pandas_codes(x):
 
 
 def arrow_codes(x):
-    column = importlib.import_module("pyarrow").array(x)
+    column = importlib.import_module("pyarrow").array(x.tolist() if x.dtype.kind == "U" else x)
 
     def run():
         encoded = column.dictionary_encode()

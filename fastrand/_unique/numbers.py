@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._kernels.unique.buckets import SHORT, group_in_buckets, group_short
+from fastrand._kernels.unique.buckets import SHORT, group_in_buckets
 from fastrand._kernels.unique.chunks import group_in_chunks
 from fastrand._kernels.unique.estimate import estimate
 from fastrand._kernels.unique.keys import Source, as_words, number_source
@@ -13,7 +13,7 @@ from fastrand._kernels.unique.moves import look_up, take
 from fastrand._kernels.unique.order import stable_order
 from fastrand._kernels.unique.runs import Runs, places_at_once, runs_at_once
 from fastrand._kernels.unique.sort import sorted_copy
-from fastrand._kernels.unique.table import Groups
+from fastrand._kernels.unique.table import Groups, group_short
 
 INT64: np.dtype[Any] = np.dtype(np.int64)
 NOTHING = np.empty(0, INT64)

@@ -15,7 +15,7 @@ from fastrand._kernels.partition import MAX_BUCKETS, MOVE_NS, Partition, advance
 from fastrand._kernels.tasks import claim, step
 from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix, number_source
 from fastrand._kernels.unique.moves import look_up
-from fastrand._kernels.unique.table import COUNT, Groups, Tables, group_at_once, identify, new_tables, tally
+from fastrand._kernels.unique.table import Groups, Tables, address, count_at, group_short, identify, new_tables, tally
 
 BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
 SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
@@ -56,14 +56,15 @@ def _mark_bucket(tables: Tables, row: int, edges: Array, keys: Array, marks: Arr
         before = tables.sizes[row, 0]
         for start in range(edges[block], edges[block + 1], TILE):
             part = marks[start : min(start + TILE, edges[block + 1])]
-            if not identify(tables, row, keys[start : start + part.size], start, ids):
+            streams = address(keys, 8 * (start + TILE)), address(part, 0)
+            if not identify(tables, row, keys[start : start + part.size], start, ids, streams):
                 return False
             tally(tables, row, ids[: part.size])
             for i in range(part.size):
                 part[i] = ~first[ids[i]]
         firsts_by_block[block] += tables.sizes[row, 0] - before
     for found in range(u64(1), u64(tables.sizes[row, 0] + 1)):
-        marks[u64(first[found])] = entries[found, COUNT]
+        marks[u64(first[found])] = entries[count_at(found)]
     return True
 
 
@@ -150,12 +151,6 @@ def group_in_buckets(source: Source, inverse: Array) -> Groups:
         _copy_numbers(buckets, n / buckets, plan.bounds, marks)
         plan.gather(marks, inverse)
     return Groups(first, inverse, counts)
-
-
-def group_short(source: Source, inverse: Array) -> Groups:
-    """The same, for a source of at most SHORT values."""
-    first, counts = group_at_once(source, SEED, inverse)
-    return Groups(first, inverse, counts.astype(inverse.dtype, copy=False))
 
 
 def first_equal(keys: Array) -> Array:

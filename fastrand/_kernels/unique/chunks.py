@@ -13,10 +13,11 @@ from fastrand._kernels.tasks import step
 from fastrand._kernels.unique.estimate import Estimate
 from fastrand._kernels.unique.keys import TILE, Source
 from fastrand._kernels.unique.moves import look_up
-from fastrand._kernels.unique.table import COUNT, KEY, Groups, Tables, identify, new_tables, scan
+from fastrand._kernels.unique.table import Groups, Tables, address, count_at, identify, key_at, new_tables, scan
 
 MAX_KEYS = 600_000  # A larger table misses the last cache so often that partitioning is quicker.
 MIN_REPEATS = 8  # Values in a chunk for each distinct key. Below this, the tables would outweigh the input.
+SPARSE_SLOTS = 1 << 20  # Beyond four megabytes, a table is only kept under a quarter full.
 STRETCH = 1 << 24  # What a thread scans between looks at Ctrl-C.
 SCAN_NS, MERGE_NS = 1.2, 4.0
 
@@ -36,8 +37,9 @@ def _absorb(target: Tables, into: int, tables: Tables, row: int, size: int, renu
     for start in range(1, size + 1, TILE):
         length, known = min(TILE, size + 1 - start), target.sizes[into, 0]
         for i in range(length):
-            keys[i] = entries[u64(start + i), KEY]
-        if not identify(target, into, keys[:length], start, ids):
+            keys[i] = entries[key_at(start + i)]
+        streams = address(entries, 16 * (start + TILE)), address(entries, 16 * (start + TILE) + 8 * TILE)
+        if not identify(target, into, keys[:length], start, ids, streams):
             return False
         for new in range(known + 1, target.sizes[into, 0] + 1):
             target.first[into, new] = tables.first[row, target.first[into, new]]
@@ -45,8 +47,8 @@ def _absorb(target: Tables, into: int, tables: Tables, row: int, size: int, renu
             if renumbered.size:
                 renumbered[u64(start + i - 1)] = ids[i] - 1
             else:
-                target.entries[into, ids[i], COUNT] += entries[u64(start + i), COUNT]
-                entries[u64(start + i), COUNT] = 0
+                target.entries[into, count_at(ids[i])] += entries[count_at(start + i)]
+                entries[count_at(start + i)] = 0
     return True
 
 
@@ -65,13 +67,13 @@ def _absorb_all(target: Tables, tables: Tables, pairs: list[tuple[int, int]], re
     return bool(fitted.all())
 
 
-def _slots_for(distinct: int) -> int:
+def _slots_for(distinct: int, values: int) -> int:
     # A key away from its home slot costs a mispredicted branch, so tables are as sparse as cache allows.
-    return 1 << min(32 * distinct + 1024, max(4 * distinct, 1 << 16) - 1).bit_length()
+    return 1 << max(min(32 * distinct + 1024, values // 4, SPARSE_SLOTS - 1), 4 * distinct + TILE).bit_length()
 
 
-def _first_tables(rows: int, guess: Estimate) -> Tables:
-    slots, capacity = _slots_for(guess.distinct), 2 * guess.distinct
+def _first_tables(rows: int, values: int, guess: Estimate) -> Tables:
+    slots, capacity = _slots_for(guess.distinct, values), 2 * guess.distinct
     span = guess.highest - guess.lowest
     direct_slots = 1 << (span + span // 16 + 64).bit_length()  # With room for what the sample missed.
     if direct_slots > 2 * slots:
@@ -83,13 +85,17 @@ def _largest(tables: Tables) -> int:
     return int(tables.sizes[:, 0].max())
 
 
+def _counts(tables: Tables) -> Array:
+    return tables.entries[:, 3 : 2 * _largest(tables) + 2 : 2]
+
+
 def _rebuilt(tables: Tables, distinct: int, direct: bool) -> Tables:
     """Move the contents, ids kept, to tables made for `distinct` keys."""
     rows, slots = tables.slots.shape
     if direct:
         larger = new_tables(rows, slots, 2 * distinct, tables.origin)
     else:
-        larger = new_tables(rows, _slots_for(distinct), 2 * distinct)
+        larger = new_tables(rows, max(_slots_for(distinct, 0), min(slots, SPARSE_SLOTS)), 2 * distinct)
     _absorb_all(larger, tables, [(row, row) for row in range(rows)])
     return larger
 
@@ -152,18 +158,17 @@ def group_in_chunks(source: Source, guess: Estimate, inverse: Array) -> Groups |
     if guess.distinct > MAX_KEYS or 3 * rows < threads:  # Buckets are three times the work, but use every thread.
         return None
     edges = np.arange(rows + 1) * n // rows
-    tables: Tables | None = _first_tables(rows, guess)
+    tables: Tables | None = _first_tables(rows, n // rows, guess)
     opening = 16 * guess.distinct
     if tables and rows > 1 and inverse.size and 16 * opening < n // rows:
         # Tables that all begin with the same opening agree on its keys, and so may need no renumbering.
         tables = _count(tables, source, edges[1:] * 0, np.full(rows, opening), inverse[:0])
         if tables:
-            tables.entries[:, : _largest(tables) + 1, COUNT] = 0
+            _counts(tables)[:] = 0
     if not (tables and (tables := _count(tables, source, edges[:-1], edges[1:], inverse))):
         return None
     tables = _merged(tables)
-    found = slice(1, tables.sizes[0, 0] + 1)
-    first, counts = tables.first[0, found].copy(), tables.entries[0, found, COUNT].astype(inverse.dtype)
+    first, counts = tables.first[0, 1 : _largest(tables) + 1].copy(), _counts(tables)[0].astype(inverse.dtype)
     if rows > 1 and inverse.size:
         _renumber(tables, edges, inverse)
     return Groups(first, inverse, counts)

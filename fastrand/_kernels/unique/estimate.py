@@ -10,8 +10,8 @@ import numpy as np
 
 from fastrand._core.compile import Array, i64, serial, u64
 from fastrand._core.intrinsics import multiply_high, prefetch
-from fastrand._kernels.unique.keys import SEED, Source, load, mix, number_source
-from fastrand._kernels.unique.table import group_at_once
+from fastrand._kernels.unique.keys import Source, load, mix, number_source
+from fastrand._kernels.unique.table import group_short
 
 LOOKAHEAD = 16
 
@@ -35,7 +35,7 @@ def sample_keys(source: Source, size: int) -> Array:
 def estimate(source: Source) -> Estimate:
     """Chao's estimate, from how many keys a sample holds once and how many twice."""
     keys = sample_keys(source, 4 * math.isqrt(source.length))  # Even among all-distinct keys, eight pairs repeat.
-    _, counts = group_at_once(number_source(keys), SEED, np.empty(0, np.int64))
+    counts = group_short(number_source(keys), np.empty(0, np.int64)).counts
     once, twice = np.bincount(counts, minlength=3)[1:3].tolist()
     distinct = min(counts.size + once * (once - 1) // (2 * twice + 2), source.length)
     return Estimate(distinct, int(keys.min()), int(keys.max()))
