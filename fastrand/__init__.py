@@ -5,19 +5,33 @@ from fastrand._core.launch import get_num_threads, set_num_threads
 from fastrand._generator.generator import Generator, default_rng
 from fastrand._generator.random_gamma import random_gamma
 from fastrand._policy import Plan, RandomSelectSubpolicy
+from fastrand._sampling.alias import AliasTable
+from fastrand._sampling.candidates import Candidates, CandidateSampler
+from fastrand._sampling.distinct import UniformSamplingResult, sample_unique, uniform_sampling
+from fastrand._sampling.negatives import NegativeSampler
+from fastrand._sampling.neighbors import Neighbors, sample_neighbors
 from fastrand._unique.api import unique, unique_with_counts
 from fastrand._unique.results import UniqueResult, UniqueWithCountsResult
 
 __all__ = [
+    "AliasTable",
+    "CandidateSampler",
+    "Candidates",
     "Generator",
+    "NegativeSampler",
+    "Neighbors",
     "Plan",
     "RandomSelectSubpolicy",
+    "UniformSamplingResult",
     "UniqueResult",
     "UniqueWithCountsResult",
     "default_rng",
     "get_num_threads",
     "random_gamma",
+    "sample_neighbors",
+    "sample_unique",
     "set_num_threads",
+    "uniform_sampling",
     "unique",
     "unique_with_counts",
     "vision",

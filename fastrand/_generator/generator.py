@@ -13,6 +13,7 @@ from fastrand._generator.elementary import ElementaryMethods
 from fastrand._generator.gamma_family import GammaMethods
 from fastrand._generator.integers import IntegerMethods
 from fastrand._generator.multivariate import MultivariateMethods
+from fastrand._generator.sequences import SequenceMethods
 
 
 class Generator(
@@ -22,6 +23,7 @@ class Generator(
     IntegerMethods,
     DiscreteMethods,
     MultivariateMethods,
+    SequenceMethods,
 ):
     """A `numpy.random.Generator` whose methods run on fastrand's kernels. Make one with `default_rng`.
 

@@ -1,0 +1,312 @@
+"""The Generator's methods that choose from and reorder sequences."""
+
+import math
+import operator
+import warnings
+from collections.abc import Sequence
+from typing import Any, SupportsIndex, overload
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import ArrayLike, NDArray
+
+from fastrand._core.checks import Size, allocate, as_array, as_shape
+from fastrand._core.compile import Array
+from fastrand._core.rng import take_key
+from fastrand._sampling.categorical import draw_categorical
+from fastrand._sampling.distinct import fill_distinct
+from fastrand._sampling.inputs import MAX_ID, Weights, as_floats, sum_weights
+from fastrand._sampling.reorder import is_words, positions, reorder_in_place, shuffle_last_axis, take
+from fastrand._sampling.weighted import fill_weighted
+
+# How far from 1 NumPy lets probabilities add up, by their size in bytes: the root of the type's epsilon.
+TOLERANCES = {2: 2.0**-5, 4: 2.0**-11.5}
+TOLERANCE = 2.0**-26
+
+
+def _keeping_mask(value: Any) -> Array:
+    """`value` as a plain array, or as the masked array that it is: hidden entries must stay hidden."""
+    return value if isinstance(value, np.ndarray) and hasattr(value, "mask") else np.asarray(value)
+
+
+def _read_population(a: Any, axis: SupportsIndex, count: int) -> tuple[Array | None, int, int]:
+    """(the array to choose from, or None for a range; its axis; the number of choices)."""
+    if type(a) is not int:
+        array = _keeping_mask(a)
+        if array.ndim:
+            axis = normalize_axis_index(operator.index(axis), array.ndim)
+            if count and not array.shape[axis]:
+                raise ValueError("a cannot be empty unless no samples are taken")
+            return array, axis, array.shape[axis]
+        try:
+            a = operator.index(array.item())
+        except TypeError:
+            raise ValueError(f"a must be a sequence or an integer, not {type(a)}") from None
+    if count and not 0 < a <= MAX_ID:
+        raise ValueError(f"a must be a positive integer below 2**63 unless no samples are taken, not {a}")
+    return None, 0, a
+
+
+def _read_probabilities(p: Any, n: int) -> Weights:
+    array = as_array(p, "p")
+    tolerance = TOLERANCES.get(array.itemsize, TOLERANCE) if array.dtype.kind == "f" else TOLERANCE
+    values = as_floats(array.astype(np.float64) if array.dtype.kind == "O" else array, "p")
+    if values.ndim != 1:
+        raise ValueError(f"p must be 1-dimensional, not of shape {values.shape}")
+    if len(values) != n:
+        raise ValueError(f"a and p must have the same size, not {n} and {len(values)}")
+    weights = sum_weights(values, "p")
+    if abs(weights.total - 1) > tolerance:
+        raise ValueError(f"the probabilities in p do not sum to 1, but to {weights.total}; divide p by its sum")
+    return weights
+
+
+def _shuffle_sequence(key: Array, x: Any) -> None:
+    order = positions(key, len(x))
+    if isinstance(x, list):
+        x[:] = np.fromiter(x, object, len(x))[order].tolist()
+    elif hasattr(x, "__dlpack__"):  # A tensor's items are views, which must not be moved one by one.
+        x[:] = x[order]
+    else:
+        if not isinstance(x, Sequence):
+            message = f"shuffling a {type(x).__name__}, which is not a Sequence: items that are views may be duplicated"
+            warnings.warn(message, UserWarning, stacklevel=3)
+        for place, item in enumerate([x[i] for i in order.tolist()]):
+            x[place] = item
+
+
+class SequenceMethods(np.random.Generator):
+    """`choice`, `categorical` and the shuffles, as a base of `Generator`."""
+
+    def choice(
+        self,
+        a: ArrayLike,
+        size: Size | None = None,
+        replace: bool = True,
+        p: ArrayLike | None = None,
+        axis: SupportsIndex = 0,
+        shuffle: bool = True,
+    ) -> Any:
+        """Draw from an array along `axis`, or from ``range(a)``, as NumPy's method does.
+
+        Without replacement the sample is in random order whatever `shuffle` says, as that costs
+        nothing; with `p` it is in the order drawn. For many calls with one `p`, use `AliasTable`.
+
+        Returns
+        -------
+        ndarray, or one item if `size` is None
+
+        Raises
+        ------
+        ValueError
+            If `a` is empty, `p` is not a probability for each item, or there are too few items
+            to draw without replacement.
+
+        Examples
+        --------
+        >>> fr.default_rng().choice(["a", "b", "c"], 2, p=[0, 1, 0])
+        array(['b', 'b'], dtype='<U1')
+        """
+        shape = () if size is None else as_shape(size)
+        count = math.prod(shape)
+        array, axis, n = _read_population(a, axis, count)
+        weights = None if p is None else _read_probabilities(p, n)
+        if not count:
+            order = allocate(shape, np.int64)
+        elif replace and weights is None:
+            if size is None and array is None:
+                return int(self.integers(n))
+            order = self.integers(0, n, shape)
+        elif replace and weights is not None:
+            order = draw_categorical(take_key(self), weights.values, False, shape)
+        elif count > (available := n if weights is None else weights.positive):
+            what = "items in a" if weights is None else "non-zero entries in p"
+            raise ValueError(f"cannot take a larger sample ({count}) than the {available} {what} when replace is False")
+        else:
+            order = allocate(shape, np.int64)
+            if weights is None:
+                fill_distinct(take_key(self), n, count, order.ravel())
+            else:
+                fill_weighted(take_key(self), weights, order.reshape(1, count))
+
+        if array is None:
+            return int(order) if size is None else order
+        if shape:
+            return take(array, order, axis)
+        chosen = take(array, order.reshape(1), axis).squeeze(axis)
+        return chosen[()] if size is None and array.ndim == 1 else chosen
+
+    @overload
+    def categorical(
+        self, weights: ArrayLike | None = None, size: None = None, *, logits: ArrayLike | None = None
+    ) -> Any: ...
+    @overload
+    def categorical(
+        self, weights: ArrayLike | None = None, size: Size = ..., *, logits: ArrayLike | None = None
+    ) -> NDArray[np.int64]: ...
+    def categorical(
+        self, weights: ArrayLike | None = None, size: Size | None = None, *, logits: ArrayLike | None = None
+    ) -> Any:
+        """Draw an index from each row of weights, or of logits.
+
+        Parameters
+        ----------
+        weights : array_like, of shape (..., K)
+            Finite and not negative. A row need not add up to 1.
+        size : int or tuple of ints, optional
+            The shape of the result, to which the rows' shape must broadcast. ``(m, R)`` draws
+            m times from each of R rows.
+        logits : array_like, of shape (..., K)
+            The logarithms of the weights, in their place. -inf is never drawn.
+
+        Returns
+        -------
+        ndarray of int64, or int
+            Indices in [0, K); an int for one row and no `size`.
+
+        Raises
+        ------
+        TypeError
+            Unless exactly one of `weights` and `logits` is given.
+        ValueError
+            If a weight is negative, NaN or infinite, or a row has none that is positive.
+
+        Examples
+        --------
+        >>> fr.default_rng().categorical([[0, 2, 0], [0, 0, 5]])
+        array([1, 2])
+        >>> fr.default_rng().categorical(logits=[-np.inf, 3.0], size=3)
+        array([1, 1, 1])
+        """
+        if (weights is None) == (logits is None):
+            raise TypeError("pass exactly one of weights and logits")
+        name = "weights" if logits is None else "logits"
+        values = as_floats(weights if logits is None else logits, name)
+        if not values.ndim or not values.shape[-1]:
+            raise ValueError(f"{name} must have a last axis of at least one category, not shape {values.shape}")
+        batch = values.shape[:-1]
+        shape = batch if size is None else as_shape(size)
+        if len(batch) > len(shape) or any(b not in (1, s) for b, s in zip(batch[::-1], shape[::-1], strict=False)):
+            raise ValueError(f"the rows of {name}, of shape {batch}, do not broadcast to size={shape}")
+        out = draw_categorical(take_key(self), values, logits is not None, shape)
+        return int(out) if size is None and not batch else out
+
+    def permutation(self, x: ArrayLike, axis: SupportsIndex = 0) -> NDArray[Any]:
+        """Return ``range(x)``, or a copy of an array, in random order along `axis`, as NumPy's method does.
+
+        The order depends on the generator's state and the length alone, and is that of `shuffle`.
+
+        Returns
+        -------
+        ndarray
+
+        Raises
+        ------
+        numpy.exceptions.AxisError
+            If `x` has no such axis.
+
+        Examples
+        --------
+        >>> np.sort(fr.default_rng().permutation(4))
+        array([0, 1, 2, 3])
+        """
+        if isinstance(x, int | np.integer):
+            return positions(take_key(self), max(int(x), 0))
+        array = _keeping_mask(x)
+        axis = normalize_axis_index(operator.index(axis), array.ndim)
+        if array.ndim == 1 and is_words(array):
+            out = np.empty(len(array), array.dtype)
+            shuffle_last_axis(take_key(self), array, out)
+            return out
+        return take(array, positions(take_key(self), array.shape[axis]), axis)
+
+    def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
+        """Put an array or a mutable sequence in random order along `axis`, in place, as NumPy's method does.
+
+        Raises
+        ------
+        ValueError
+            If `x` is read-only.
+        numpy.exceptions.AxisError
+            If `x` has no such axis.
+        NotImplementedError
+            If `x` is not an array and `axis` is not 0.
+
+        Examples
+        --------
+        >>> cards = ["ace", "king", "queen"]
+        >>> fr.default_rng().shuffle(cards)
+        >>> sorted(cards)
+        ['ace', 'king', 'queen']
+        """
+        len(x)  # A scalar gets NumPy's TypeError.
+        if not isinstance(x, np.ndarray):
+            if axis != 0:
+                raise NotImplementedError(f"axis={axis} needs an ndarray, not a {type(x).__name__}")
+            _shuffle_sequence(take_key(self), x)
+            return
+        if not x.flags.writeable:
+            raise ValueError("x is read-only; shuffle a copy, or use permutation")
+        axis = normalize_axis_index(operator.index(axis), x.ndim)
+        array, key = _keeping_mask(x), take_key(self)
+        if array.ndim == 1 and is_words(array):
+            shuffle_last_axis(key, array, array)
+        elif array.size:
+            reorder_in_place(array.swapaxes(0, axis), positions(key, array.shape[axis]))
+
+    def permuted(
+        self, x: ArrayLike, *, axis: SupportsIndex | None = None, out: NDArray[Any] | None = None
+    ) -> NDArray[Any]:
+        """Shuffle each line along `axis` on its own, or all the elements if that is None, as NumPy's method does.
+
+        Returns
+        -------
+        ndarray
+            `out`, which may be `x`, or a new array.
+
+        Raises
+        ------
+        TypeError, ValueError
+            Unless `out` is a writable array of the shape of `x`, to whose dtype `x` casts safely.
+        numpy.exceptions.AxisError
+            If `x` has no such axis.
+
+        Examples
+        --------
+        >>> np.sort(fr.default_rng().permuted([[1, 2, 3], [4, 5, 6]], axis=1))
+        array([[1, 2, 3],
+               [4, 5, 6]])
+        """
+        source = _keeping_mask(x)
+        if axis is not None:
+            axis = normalize_axis_index(operator.index(axis), source.ndim)
+        elif not source.ndim:
+            raise TypeError("x must have at least one axis to permute")
+        result = np.empty_like(source) if out is None else _check_out(out, source)
+        target = _keeping_mask(result)
+        if out is not None and out is not x and (out.dtype != source.dtype or np.may_share_memory(source, out)):
+            target[...] = source
+            source = target
+        if axis is not None:
+            shuffle_last_axis(take_key(self), source.swapaxes(axis, -1), target.swapaxes(axis, -1))
+        elif target.flags.c_contiguous and type(target) is np.ndarray:
+            shuffle_last_axis(take_key(self), source.ravel(), target.ravel())
+        else:
+            flat = source.flatten()
+            shuffle_last_axis(take_key(self), flat, flat)
+            target[...] = flat.reshape(target.shape)
+        return result
+
+
+def _check_out(out: Any, source: Array) -> Array:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a numpy array, not {type(out).__name__}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
+    if out.shape != source.shape:
+        raise ValueError(f"out must have the same shape as x, {source.shape}, not {out.shape}")
+    if not np.can_cast(source.dtype, out.dtype):
+        raise TypeError(f"Cannot cast x from {source.dtype} to the {out.dtype} of out safely")
+    if not hasattr(out, "mask"):
+        as_array(source, "x")  # Refuses masked entries, which would be exposed.
+    return out

@@ -1,0 +1,91 @@
+"""Settling one large row of Floyd's targets on many threads, with the result of `floyd.settle`.
+
+Position i gives up its target at the next position j that draws it, and takes n - k + j. It gives
+that up in turn at the first position that draws n - k + j, and so on. Equal targets share a
+bucket of a partition, so both kinds of link are found bucket by bucket; no two chains meet.
+"""
+
+import numpy as np
+
+from fastrand._core.compile import Array, i64, inline, u64
+from fastrand._core.intrinsics import reinterpret, stack
+from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
+from fastrand._kernels.sampling.floyd import GOLDEN, clear, table_words
+from fastrand._kernels.sampling.runs import DONE, blocks, runs
+from fastrand._kernels.tasks import step
+
+BLOCK = 1 << 14
+BUCKET_BITS = 14  # A bucket's records and its table then fit L2.
+# A record is the top of the target's hash, a flag for a target of n - k or more, and the position.
+POSITION_BITS = 40
+HIGH, POSITION = 1 << POSITION_BITS, (1 << POSITION_BITS) - 1
+HASH_SHIFT = POSITION_BITS + 1
+
+
+@inline
+def _hash(target: int) -> int:
+    return u64(target) * u64(GOLDEN)
+
+
+@step
+def _label(block: int, targets: Array, bits: int, labels: Array) -> None:
+    for i in range(u64(block * BLOCK), u64(min((block + 1) * BLOCK, len(targets)))):
+        labels[i] = _hash(targets[i]) >> u64(64 - bits)
+
+
+@step
+def _scatter(block: int, size: int, offsets: Array, targets: Array, bits: int, base: int, records: Array) -> None:
+    cursors = stack(MAX_BUCKETS, np.int64)
+    open_cursors(offsets, block, cursors)
+    for i in range(u64(block * size), u64(min((block + 1) * size, len(targets)))):
+        hashed = _hash(targets[i])
+        record = (hashed << u64(bits)) >> u64(HASH_SHIFT) << u64(HASH_SHIFT) | u64(HIGH * (targets[i] >= base)) | i
+        records[advance(cursors, hashed >> u64(64 - bits), records)] = record
+
+
+@runs
+def _link(
+    first: int, stop: int, scratch: Array, bounds: Array, records: Array, targets: Array, base: int, links: Array
+) -> int:
+    """links[0, i] is the next position with i's target, and links[1, j] the first with base + j; 0 for none."""
+    table = reinterpret(scratch, np.uint32)
+    for bucket in range(first, stop):
+        mine = records[bounds[bucket] : bounds[bucket + 1]]
+        clear(table)
+        for i in range(len(mine)):
+            hashed, position = mine[i] >> u64(HASH_SHIFT), mine[i] & u64(POSITION)
+            slot = hashed * u64(len(table)) >> u64(64 - HASH_SHIFT)
+            while table[slot]:
+                other = mine[u64(table[slot] - 1)]
+                if other >> u64(HASH_SHIFT) == hashed and targets[other & u64(POSITION)] == targets[position]:
+                    links[0, other & u64(POSITION)] = position
+                    break
+                slot = (slot + u64(1)) & u64(len(table) - 1)
+            if mine[i] & u64(HIGH) and not table[slot]:
+                links[1, i64(targets[position]) - base] = position
+            table[slot] = i + 1
+    return DONE
+
+
+@step
+def _follow(block: int, links: Array, base: int, out: Array) -> None:
+    for i in range(u64(block * BLOCK), u64(min((block + 1) * BLOCK, len(out)))):
+        taker = links[0, i]
+        while taker:
+            out[i] = base + taker
+            taker = links[1, taker]
+
+
+def settle_in_buckets(out: Array, n: int) -> None:
+    """Turn one row of targets into a sample of [0, n)."""
+    k = len(out)
+    bits = min(max(k.bit_length() - BUCKET_BITS, 1), MAX_BUCKETS.bit_length() - 1)
+    labels, records = np.empty(k, np.uint16), np.empty(k, np.uint64)
+    _label(blocks(k, BLOCK), 0.3 * BLOCK, out, bits, labels)
+    partition = Partition(labels, 1 << bits)
+    size = partition.block_size
+    _scatter(partition.blocks, 1.5 * size, size, partition.offsets, out, bits, n - k, records)
+    links = np.zeros((2, k), np.uint32 if k < 2**32 else np.int64)
+    largest = int(np.diff(partition.bounds).max())
+    _link(1 << bits, 2 * largest, partition.bounds, records, out, n - k, links, scratch=table_words(largest))
+    _follow(blocks(k, BLOCK), 0.5 * BLOCK, links, n - k, out)

@@ -1,0 +1,117 @@
+"""Fisher-Yates within the cache; beyond it, random buckets that are each shuffled (Rao, 1961; Sandelius, 1962).
+
+The order depends on the key and the length alone, never on the type of what is moved.
+An empty `source` stands for 0, 1, 2 and so on.
+"""
+
+import numpy as np
+
+from fastrand._core.checks import allocate, frozen
+from fastrand._core.compile import Array, helper, i64, u32, u64
+from fastrand._core.intrinsics import stack
+from fastrand._core.streams import fill_bits, open_stream
+from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
+from fastrand._kernels.sampling.runs import DONE, blocks, phase, row_key, runs
+from fastrand._kernels.tasks import step
+
+TILE = 512
+BLOCK = 16 * TILE
+MAX_DIRECT = 1 << 19  # The longest row that is shuffled in one piece.
+BUCKET_BITS = 16  # Buckets of at most 2^16 values fit L2.
+
+
+@helper
+def draw_places(stream: Array, start: int, count: int, places: Array) -> None:
+    """places[i] is uniform on [0, start + i], exactly (Lemire, 2019)."""
+    bits = stack(TILE, np.uint32)
+    fill_bits(stream, bits, count)
+    suspect = False
+    for i in range(count):
+        bound = u32(start + i + 1)
+        product = u64(bits[i]) * u64(bound)
+        places[i] = product >> u64(32)
+        suspect |= u32(product) < bound
+    if suspect:  # For one tile in 2^23 / start.
+        spare = stack(16, np.uint32)
+        for i in range(count):
+            bound = u32(start + i + 1)
+            product = u64(bits[i]) * u64(bound)
+            while u32(product) < bound and u32(product) < u64(1 << 32) % u64(bound):
+                fill_bits(stream, spare, 1)
+                product = u64(spare[0]) * u64(bound)
+            places[i] = product >> u64(32)
+
+
+@helper
+def _fisher_yates(stream: Array, source: Array, out: Array) -> None:
+    """The inside-out form, which copies as it goes. `source` may be `out`."""
+    places = stack(TILE, np.uint32)
+    for start in range(0, len(out), TILE):
+        count = min(TILE, len(out) - start)
+        draw_places(stream, start, count, places)
+        for i in range(count):
+            here = u64(start + i)
+            value = u64(source[here]) if len(source) else here
+            out[here] = out[places[i]]
+            out[places[i]] = value
+
+
+@runs
+def _shuffle_runs(
+    first: int, stop: int, _: Array, key: Array, source: Array, out: Array, bounds: Array, n: int, rows_each: int
+) -> int:
+    """A task is `rows_each` rows of `n`; or, given `bounds`, one bucket."""
+    for task in range(first, stop):
+        stream = open_stream(key, task)
+        for row in range(task * rows_each, (task + 1) * rows_each):
+            start, end = (bounds[row], bounds[row + 1]) if len(bounds) else (row * n, (row + 1) * n)
+            if start >= len(out):
+                break
+            _fisher_yates(stream, source[start:end], out[start:end])
+    return DONE
+
+
+@step
+def _draw_labels(block: int, key: Array, buckets: int, labels: Array) -> None:
+    bits, part = stack(BLOCK, np.uint16), labels[block * BLOCK : (block + 1) * BLOCK]
+    fill_bits(open_stream(phase(key, 1), block), bits, len(part))
+    for i in range(len(part)):
+        part[i] = bits[i] & (buckets - 1)
+
+
+@step
+def _scatter_positions(block: int, size: int, labels: Array, offsets: Array, out: Array) -> None:
+    cursors = stack(MAX_BUCKETS, np.int64)
+    open_cursors(offsets, block, cursors)
+    for i in range(u64(block * size), u64(min((block + 1) * size, len(labels)))):
+        out[advance(cursors, labels[i], out)] = i64(i)
+
+
+NO_BOUNDS = np.empty(0, np.int64)
+
+
+def _shuffle_in_buckets(key: Array, source: Array, out: Array) -> None:
+    n = len(out)
+    buckets = min(1 << max(n.bit_length() - BUCKET_BITS, 0), MAX_BUCKETS)
+    labels = allocate(n, np.uint16, "the working space")
+    _draw_labels(blocks(n, BLOCK), 0.2 * BLOCK, key, buckets, labels)
+    partition = Partition(labels, buckets)
+    scattered = allocate(n, out.dtype, "the working space") if np.may_share_memory(source, out) else out
+    if len(source):
+        partition.scatter(source, scattered)
+    else:
+        size = partition.block_size
+        _scatter_positions(partition.blocks, 1.5 * size, size, labels, partition.offsets, scattered)
+    _shuffle_runs(buckets, n / buckets, key, frozen(scattered), out, partition.bounds, 0, 1)
+
+
+def shuffle_rows(key: Array, source: Array, out: Array, n: int) -> None:
+    """Shuffle each row of `n` from the flat, read-only `source` into `out`, which is the same memory or apart."""
+    if n <= MAX_DIRECT:
+        rows_each = max(1, BLOCK // 4 // n)
+        rows = len(out) // n
+        nanoseconds = min(rows, rows_each) * (n + 15)
+        _shuffle_runs(blocks(rows, rows_each), nanoseconds, key, source, out, NO_BOUNDS, n, rows_each)
+        return
+    for row, start in enumerate(range(0, len(out), n)):
+        _shuffle_in_buckets(row_key(key, row), source[start : start + n], out[start : start + n])

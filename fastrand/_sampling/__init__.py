@@ -1,0 +1,1 @@
+"""Sampling without replacement, by weight, and from the rows of sparse matrices."""

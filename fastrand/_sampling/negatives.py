@@ -1,0 +1,235 @@
+"""Items that a user has not interacted with."""
+
+from typing import Any, Literal, Self, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastrand._core.checks import Size, allocate, as_integer, as_shape, frozen
+from fastrand._core.compile import Array
+from fastrand._core.rng import RngLike, take_key
+from fastrand._kernels.sampling import negatives
+from fastrand._kernels.sampling.floyd import MAX_K, table_words
+from fastrand._kernels.sampling.runs import DONE
+from fastrand._kernels.sampling.vector import WINDOW
+from fastrand._sampling import stored
+from fastrand._sampling.inputs import MAX_ID, as_id_vector, check_range, read_weights
+from fastrand._sampling.weighted import Urn, row_tasks
+
+
+def _compress(rows: Array, cols: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
+    """(indptr, items) of pairs that are in range, each row sorted and without repeats."""
+    bits = max(shape[1] - 1, 0).bit_length()
+    if shape[0] << bits <= MAX_ID:
+        pairs = rows << bits | cols
+        pairs.sort()
+        rows, cols = pairs >> bits, pairs & ((1 << bits) - 1)
+    else:
+        order = np.lexsort((cols, rows))
+        rows, cols = rows[order], cols[order]
+    new = np.ones(len(rows), np.bool_)
+    new[1:] = (rows[1:] != rows[:-1]) | (cols[1:] != cols[:-1])
+    indptr = allocate(shape[0] + 1, np.int64, "shape")
+    indptr[0] = 0
+    np.cumsum(np.bincount(rows[new], minlength=shape[0]), out=indptr[1:])
+    return indptr, cols[new]
+
+
+def _read_pairs(rows: Any, cols: Any, shape: tuple[int, int]) -> tuple[Array, Array]:
+    rows, cols = as_id_vector(rows, "rows"), as_id_vector(cols, "cols")
+    if len(rows) != len(cols):
+        raise ValueError(f"rows has {len(rows)} entries but cols has {len(cols)}")
+    check_range(rows, "rows", shape[0])
+    check_range(cols, "cols", shape[1])
+    return _compress(rows, cols, shape)
+
+
+def _read_csr(indptr: Any, items: Any, shape: tuple[int, int]) -> tuple[Array, Array]:
+    indptr, items = as_id_vector(indptr, "interactions.indptr"), as_id_vector(items, "interactions.indices")
+    degrees = np.diff(indptr)
+    if len(indptr) != shape[0] + 1 or indptr[0] != 0 or indptr[-1] > len(items) or (indptr[1:] < indptr[:-1]).any():
+        raise ValueError(f"interactions.indptr must rise from 0 to at most {len(items)} in {shape[0]} steps")
+    items = items[: indptr[-1]]
+    check_range(items, "interactions.indices", shape[1])
+    if negatives.is_canonical(indptr, items):
+        return indptr.copy(), items
+    return _compress(np.repeat(np.arange(shape[0]), degrees), items, shape)
+
+
+def _read_shape(shape: Any) -> tuple[int, int]:
+    dimensions = as_shape(shape, "shape")
+    if len(dimensions) != 2 or max(dimensions) > MAX_ID:
+        raise ValueError(f"shape={shape!r} must be (number of rows, number of items), each below 2**63")
+    return dimensions[0], dimensions[1]
+
+
+class NegativeSampler:
+    """Draw, for each of some rows, items that the row does not have.
+
+    Parameters
+    ----------
+    interactions : SciPy sparse matrix or array, of shape (rows, items)
+        Every stored entry is a positive, even a stored zero. Entries may be unsorted or
+        repeated. They are copied. `from_pairs` needs no SciPy.
+    weights : array_like, one for each item, optional
+        Draw in proportion to these, and not uniformly. An item of weight zero is never drawn.
+
+    Attributes
+    ----------
+    shape : (int, int)
+        The numbers of rows and of items.
+
+    Raises
+    ------
+    TypeError
+        If `interactions` is not sparse.
+    ValueError
+        If an entry is out of range, a weight is negative, NaN or infinite, or none is positive.
+
+    Examples
+    --------
+    >>> from scipy import sparse
+    >>> sampler = fr.NegativeSampler(sparse.csr_array([[1, 0, 1], [0, 1, 1]]))
+    >>> sampler.sample([0, 1, 0], 1).ravel()
+    array([1, 0, 1])
+    """
+
+    __module__ = "fastrand"
+
+    def __init__(self, interactions: Any, *, weights: ArrayLike | None = None) -> None:
+        if not hasattr(interactions, "tocoo"):
+            raise TypeError(
+                f"interactions must be a SciPy sparse matrix, not {type(interactions).__name__}; "
+                "for anything else use NegativeSampler.from_pairs(rows, cols, shape=...)"
+            )
+        shape = _read_shape(interactions.shape)
+        if interactions.format == "csr":
+            self._build(*_read_csr(interactions.indptr, interactions.indices, shape), shape, weights)
+            return
+        if interactions.format == "dia":  # Its conversion drops stored zeros.
+            interactions = type(interactions)((np.ones_like(interactions.data), interactions.offsets), shape=shape)
+        pairs = interactions.tocoo()
+        self._build(*_read_pairs(pairs.row, pairs.col, shape), shape, weights)
+
+    @classmethod
+    def from_pairs(cls, rows: ArrayLike, cols: ArrayLike, *, shape: Size, weights: ArrayLike | None = None) -> Self:
+        """Build from the positives ``(rows[i], cols[i])``, which may be unsorted or repeated.
+
+        Parameters
+        ----------
+        rows, cols : array_like of ints, 1-D
+        shape : (int, int)
+            The numbers of rows and of items.
+        weights : array_like, one for each item, optional
+
+        Returns
+        -------
+        NegativeSampler
+
+        Raises
+        ------
+        ValueError
+            If a pair is outside `shape`, or the weights are not valid.
+
+        Examples
+        --------
+        >>> fr.NegativeSampler.from_pairs([0, 0, 1], [5, 2, 7], shape=(2, 10))
+        <NegativeSampler of 2 rows and 10 items, uniform>
+        """
+        sampler, dimensions = cls.__new__(cls), _read_shape(shape)
+        sampler._build(*_read_pairs(rows, cols, dimensions), dimensions, weights)
+        return sampler
+
+    def _build(self, indptr: Array, items: Array, shape: tuple[int, int], weights: ArrayLike | None) -> None:
+        self._urn, self._items, self._population = None, shape[1], shape[1]
+        if weights is not None:
+            checked = read_weights(weights, length=shape[1])
+            self._urn = Urn(checked._replace(values=frozen(checked.values.copy())))
+            self._population = checked.positive
+            if checked.positive < shape[1]:  # Keep only the positives that reduce what a row has left.
+                drawable = checked.values[items] > 0
+                indptr, items = np.concatenate([[0], drawable.cumsum()])[indptr], items[drawable]
+        self._indptr = frozen(indptr)
+        table = np.zeros(len(items) + WINDOW, np.int32 if shape[1] < 2**31 else np.int64)
+        table[: len(items)] = items
+        if weights is None:
+            negatives.add_places(self._indptr, table, -1)
+        self._table = frozen(table)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self._indptr) - 1, self._items
+
+    def __repr__(self) -> str:
+        kind = "weighted" if self._urn else "uniform"
+        return f"<NegativeSampler of {self.shape[0]} rows and {self.shape[1]} items, {kind}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        items = self._table[:-WINDOW].copy()
+        if self._urn is None:
+            negatives.add_places(self._indptr, items, 1)
+        weights = self._urn.weights.values if self._urn else None
+        return stored.pack(shape=self.shape, indptr=self._indptr, indices=items, weights=weights)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        shape, indptr, items, weights = stored.unpack(state, "shape", "indptr", "indices", "weights")
+        self._build(*_read_csr(indptr, items, shape), shape, weights)
+
+    def sample(
+        self,
+        rows: ArrayLike,
+        k: SupportsIndex,
+        *,
+        replace: bool = False,
+        on_short: Literal["raise", "pad"] = "raise",
+        rng: RngLike = None,
+    ) -> NDArray[np.int64]:
+        """Draw `k` negatives for each of `rows`.
+
+        Parameters
+        ----------
+        rows : array_like of ints, 1-D
+            A row that is listed twice gets independent draws.
+        k : int
+        replace : bool
+            Whether a row's negatives may repeat. If not, they are successive draws, in order.
+        on_short : "raise" or "pad"
+            What to do when a row has too few items left: raise, or end its sample with -1.
+        rng : seed, SeedSequence, BitGenerator or Generator, optional
+
+        Returns
+        -------
+        ndarray of int64, of shape (len(rows), k)
+
+        Raises
+        ------
+        ValueError
+            If a row is out of range, or is short and `on_short` is "raise".
+
+        Examples
+        --------
+        >>> sampler = fr.NegativeSampler.from_pairs([0, 0], [0, 2], shape=(1, 3))
+        >>> sampler.sample([0], 3, on_short="pad")
+        array([[ 1, -1, -1]])
+        """
+        rows, k, replace = as_id_vector(rows, "rows"), as_integer(k, "k", 0, MAX_K), bool(replace)
+        if on_short not in ("raise", "pad"):
+            raise ValueError(f'on_short={on_short!r} must be "raise" or "pad"')
+        needed = 0 if on_short == "pad" else min(k, 1) if replace else k
+        most = self._population - needed
+        out = allocate((len(rows), k), np.int64, "k, for these rows,")
+        key = take_key(rng)
+        if self._urn:
+            fault = self._urn.fill_avoiding(key, out, rows, self._indptr, self._table, most, replace)
+        else:
+            tasks, nanoseconds, rows_each = row_tasks(len(rows), k, 6)
+            arguments = key, rows, self._indptr, self._table, out.ravel(), self._population, most, k, replace, rows_each
+            scratch = table_words(1 if replace else min(k, self._population))
+            fault = negatives.uniform_negatives(tasks, nanoseconds, *arguments, scratch=scratch)
+        if fault == DONE:
+            return out
+        check_range(rows, "rows", self.shape[0])
+        row = rows[fault]
+        left = self._population - (self._indptr[row + 1] - self._indptr[row])
+        way_out = 'replace=True or on_short="pad"' if left else 'on_short="pad"'
+        raise ValueError(f"k={k} exceeds the {left} items left for row {row}; pass {way_out}")
