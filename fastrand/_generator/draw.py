@@ -60,18 +60,6 @@ def resolve_dtype(distribution: Distribution, dtype: DType, out: Array | None) -
     return as_dtype(next(iter(distribution.dtypes)) if dtype is None else dtype, distribution.dtypes)
 
 
-def _are_plainly_valid(distribution: Distribution, values: Parameters) -> bool:
-    """A quick test that passes nearly all valid numbers. What fails it gets the full one."""
-    for position, kinds, low, high in distribution.quick_tests:
-        value = values[position]
-        if type(value) not in kinds or not low < value <= high:
-            return False
-    for relation in distribution.relations:  # noqa: SIM110 (a generator would take longer than the draw)
-        if relation.broken(*values):
-            return False
-    return True
-
-
 class Drawing(np.random.Generator):
     """The plumbing that `Generator`'s distributions share."""
 
@@ -82,18 +70,29 @@ class Drawing(np.random.Generator):
         self._lock, self._source = bit_generator.lock, source_of(bit_generator)
 
     def _draw(self, distribution: Distribution, values: Parameters, size: Size | None, dtype: DType, out: Any) -> Any:
-        plain = _are_plainly_valid(distribution, values)
+        # A quick test that passes nearly all valid numbers; what fails it gets the full one.
+        # It is written out here because a function call is a tenth of a scalar draw.
+        plain = True
+        for position, kinds, low, high in distribution.quick_tests:
+            if type(values[position]) not in kinds or not low < values[position] <= high:
+                plain = False
+        for relation in distribution.relations:
+            plain = plain and not relation.broken(*values)
+
         # The commonest call, a few values from plain numbers, takes the shortest way.
         if plain and out is None and (size is None or (type(size) is int and 0 < size < DRAWS_FOR_A_TABLE)):
             try:
                 address, fill, dtype = distribution.ready[dtype]
             except (KeyError, TypeError):
                 program = _program(distribution, resolve_dtype(distribution, dtype, None), False)
-                address, fill, dtype = distribution.ready[dtype] = program
+                distribution.ready[dtype] = address, fill, dtype = (*program,)  # A plain tuple unpacks faster.
             result = np.empty(size or 1, dtype)
-            with self._lock:
+            try:  # Half the cost of a `with`.
+                self._lock.acquire()
                 if fill(self._source, address, values, result):
                     raise _overflow(dtype)
+            finally:
+                self._lock.release()
             return result if size else result.item()
 
         dtype = resolve_dtype(distribution, dtype, out)

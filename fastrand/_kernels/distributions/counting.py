@@ -8,7 +8,7 @@ import numpy as np
 from fastrand._core.compile import Array, helper, i64, inline, named, u64
 from fastrand._core.intrinsics import fma, horner, stack
 from fastrand._core.streams import fill_bits
-from fastrand._core.vmath import log1p, log_normal, open_unit
+from fastrand._core.vmath import log_normal, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.tiles import Tile, retried
 
@@ -35,7 +35,11 @@ def factorial_excess(m: float, delta: float) -> float:
     z = m + 1.0
     before, after = 1.0 / z, 1.0 / (z + delta)
     correction = after * horner(after, STIRLING) - before * horner(before, STIRLING)
-    excess = fma(z + delta - 0.5, log1p(delta * before), -delta) + correction
+    ratio = fma(delta, before, 1.0)
+    growth = fma(
+        fma(delta, before, 1.0 - ratio), z * after, log_normal(ratio)
+    )  # With what rounding took from the ratio.
+    excess = fma(z + delta - 0.5, growth, -delta) + correction
     return excess if z + delta > 0.5 else math.inf
 
 
@@ -76,15 +80,21 @@ def ratio_of_uniforms(summary: Callable[..., tuple[float, float, float]], log_re
     @helper
     @named(summary)
     def propose(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
-        heights, offsets = stack(TILE, np.uint64), stack(TILE, np.uint64)
-        fill_bits(stream, heights, out.size)
-        fill_bits(stream, offsets, out.size)
+        bits, deltas, heights = stack(TILE, np.uint64), stack(TILE, np.float64), stack(TILE, np.float64)
+        fill_bits(stream, bits, out.size)
+        for i in range(out.size):
+            heights[i] = open_unit(bits[i])
+        fill_bits(stream, bits, out.size)
         for i in range(out.size):
             mode, shift, variance = summary(*at(parameters, i))
-            u, width = open_unit(heights[i]), fma(math.sqrt(variance + 0.5), HAT_SLOPE, HAT_OFFSET)
-            delta = np.floor(fma(width, (open_unit(offsets[i]) - 0.5) / u, shift + 0.5))
-            delta = min(max(delta, -(2.0**52)), 2.0**52)  # Rejected anyway; this keeps the conversion defined.
-            out[i] = i64(mode) + i64(delta)
-            rejected[i] = 2.0 * log_normal(u) > log_relative(mode, delta, *at(parameters, i))
+            width = fma(math.sqrt(variance + 0.5), HAT_SLOPE, HAT_OFFSET)
+            delta = np.floor(fma(width, (open_unit(bits[i]) - 0.5) / heights[i], shift + 0.5))
+            deltas[i] = min(max(delta, -(2.0**52)), 2.0**52)  # Rejected anyway; this keeps the conversion defined.
+            out[i] = i64(mode) + i64(deltas[i])
+        for i in range(out.size):
+            heights[i] = 2.0 * log_normal(heights[i])
+        for i in range(out.size):
+            mode = summary(*at(parameters, i))[0]
+            rejected[i] = heights[i] > log_relative(mode, deltas[i], *at(parameters, i))
 
     return retried(propose)

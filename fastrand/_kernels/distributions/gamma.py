@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from fastrand._core.compile import Array, f32, f64, helper, inline, u32
-from fastrand._core.intrinsics import bits_from_float, fma, like, stack, word_type
+from fastrand._core.compile import Array, f32, f64, helper, i32, i64, inline, u32, u64
+from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma, like, stack, word_type
 from fastrand._core.streams import fill_bits
-from fastrand._core.vmath import TINY, exp, log, log_normal, log_unit, open_unit
+from fastrand._core.vmath import LN2, TINY, exp, log, log_normal, log_unit, open_unit
 from fastrand._kernels.distributions.normal import fill_normals
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at, derived
 from fastrand._kernels.distributions.spec import (
@@ -56,22 +56,25 @@ def is_rejected(x: float, v: float, d: float, log_u: float) -> bool:
 
 @helper
 def _propose(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
-    normals, bits = stack(TILE, out.dtype), stack(TILE, word_type(out))
+    # The squeeze sees only the first 16 bits of its uniform; the undecided get the rest.
+    normals, coarse = stack(TILE, out.dtype), stack(TILE, np.uint16)
     fill_normals(stream, normals, out.size)
-    fill_bits(stream, bits, out.size)
+    fill_bits(stream, coarse, out.size)
     for i in range(out.size):
         out[i], bound = candidate(normals[i], centre(at(parameters, i)[0]))
-        rejected[i] = open_unit(bits[i]) >= bound
+        rejected[i] = like(out, coarse[i]) > fma(bound, 2.0**16, -1.0)
 
     # That leaves 8% undecided at shape 1, and fewer in proportion above it.
-    positions, verdicts = stack(TILE, np.uint16), stack(TILE, np.uint8)
-    xs, ds, words = stack(TILE, np.float64), stack(TILE, np.float64), stack(TILE, bits.dtype)
+    positions, verdicts, fine = stack(TILE, np.uint16), stack(TILE, np.uint8), stack(TILE, np.uint64)
+    xs, ds, uniforms = stack(TILE, np.float64), stack(TILE, np.float64), stack(TILE, np.float64)
     count = find_flagged(rejected, out.size, positions)
     size = pad_positions(positions, count)
+    fill_bits(stream, fine, size)
     for i in range(size):
-        xs[i], ds[i], words[i] = normals[positions[i]], centre(at(parameters, positions[i])[0]), bits[positions[i]]
+        xs[i], ds[i], uniforms[i] = normals[positions[i]], centre(at(parameters, positions[i])[0]), coarse[positions[i]]
     for i in range(size):
-        verdicts[i] = is_rejected(xs[i], candidate(xs[i], ds[i])[0], ds[i], f64(log_unit(words[i])))
+        log_u = log_normal((uniforms[i] + open_unit(fine[i])) * 2.0**-16)
+        verdicts[i] = is_rejected(xs[i], candidate(xs[i], ds[i])[0], ds[i], log_u)
     for i in range(count):
         rejected[positions[i]] = verdicts[i] | (out[positions[i]] <= 0)
 
@@ -90,6 +93,13 @@ def survey(shape: float | Array, count: int) -> tuple[bool, bool]:
     return small, ones
 
 
+@inline
+def _split_off_twos(x: float) -> tuple[float, float]:
+    """(k, x / 2^k) for x >= 0, with k = 0 if x is below 2, and else as near log2(x) as can be."""
+    k = min(max(i64(bits_from_float(x) >> u64(52)) - 1023, 0), 1022)
+    return f64(i32(k)), x * float_from_bits(u64(1023 - k) << u64(52))
+
+
 @helper
 def gamma(stream: Array, out: Array, parameters: Parameters) -> None:
     bits = stack(TILE, word_type(out))
@@ -101,12 +111,17 @@ def gamma(stream: Array, out: Array, parameters: Parameters) -> None:
         return
     cubes(stream, out, (parameters[0],))
     if any_small:
+        exponents = stack(TILE, out.dtype)
         fill_bits(stream, bits, out.size)
         for i in range(out.size):
+            exponents[i] = log_unit(bits[i])
+        for i in range(out.size):
             shape, scale = at(parameters, i)
-            factor = centre(shape) * scale
-            boosted = out[i] * exp(fma(log_unit(bits[i]), 1.0 / shape, log(factor)))
-            out[i] = boosted if shape < 1 else like(out, out[i] * factor)
+            twos, rest = _split_off_twos(centre(shape) * scale if shape < 1 else 1.0)
+            exponents[i] = fma(exponents[i], 1.0 / shape, twos * LN2) if shape < 1 else like(out, 0)
+            out[i] *= rest if shape < 1 else centre(shape) * scale
+        for i in range(out.size):
+            out[i] *= exp(exponents[i])
     else:
         for i in range(out.size):
             shape, scale = at(parameters, i)

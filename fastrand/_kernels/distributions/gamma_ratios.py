@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper
+from fastrand._core.compile import Array, helper, inline
 from fastrand._core.intrinsics import fma, stack
 from fastrand._core.streams import fill_bits
 from fastrand._core.vmath import exp, log_unit
@@ -24,7 +24,7 @@ def _gamma_pair(stream: Array, xs: Array, ys: Array, shapes: Parameters) -> None
         xs[i] *= 0.5 * centre(a)
         ys[i] *= 0.5 * centre(b)
     if survey(shapes[0], xs.size)[0] or survey(shapes[1], xs.size)[0]:
-        x_bits, y_bits = stack(TILE, np.uint64), stack(TILE, np.uint64)
+        x_bits, y_bits, gaps = stack(TILE, np.uint64), stack(TILE, np.uint64), stack(TILE, np.float64)
         fill_bits(stream, x_bits, xs.size)
         fill_bits(stream, y_bits, xs.size)
         for i in range(xs.size):
@@ -32,9 +32,11 @@ def _gamma_pair(stream: Array, xs: Array, ys: Array, shapes: Parameters) -> None
             least = a if a < b else b  # Both logarithms are scaled by it, or both could be infinite.
             x_log = log_unit(x_bits[i]) * (least / a if a < 1 else 0.0)
             y_log = log_unit(y_bits[i]) * (least / b if b < 1 else 0.0)
-            smaller = exp(-abs(x_log - y_log) / least)
-            xs[i] *= smaller if x_log < y_log else 1.0
-            ys[i] *= 1.0 if x_log < y_log else smaller
+            gaps[i] = (x_log - y_log) / least
+        for i in range(xs.size):
+            smaller = exp(-abs(gaps[i]))
+            xs[i] *= smaller if gaps[i] < 0 else 1.0
+            ys[i] *= 1.0 if gaps[i] < 0 else smaller
 
 
 @helper
@@ -71,21 +73,33 @@ def _fill_noncentral_part(stream: Array, out: Array, nonc: float | Array) -> Non
     Given a first arrival, the sum is noncentral with 2 degrees, which is two normals. So one
     formula serves every df, and no Poisson draw is needed.
     """
-    xs, ys, bits = stack(TILE, np.float64), stack(TILE, np.float64), stack(TILE, np.uint64)
-    fill_normals(stream, xs, out.size)
-    fill_normals(stream, ys, out.size)
+    bits, xs, ys = stack(TILE, np.uint64), stack(TILE, np.float64), stack(TILE, np.float64)
     fill_bits(stream, bits, out.size)
     for i in range(out.size):
-        remaining = fma(2.0, log_unit(bits[i]), at((nonc,), i)[0])
-        shifted = xs[i] + math.sqrt(remaining)
-        out[i] = 0.0 if remaining <= 0 else fma(shifted, shifted, ys[i] * ys[i])
+        out[i] = fma(2.0, log_unit(bits[i]), at((nonc,), i)[0])
+    fill_normals(stream, xs, out.size)
+    fill_normals(stream, ys, out.size)
+    for i in range(out.size):
+        shifted = xs[i] + math.sqrt(out[i])
+        out[i] = 0.0 if out[i] <= 0 else fma(shifted, shifted, ys[i] * ys[i])
+
+
+@inline
+def _one_fewer(df: float) -> float:
+    return df - 1.0
 
 
 @helper
 def noncentral_chisquare(stream: Array, out: Array, parameters: Parameters) -> None:
     parts = stack(TILE, np.float64)
-    chisquare(stream, out, (parameters[0],))
-    _fill_noncentral_part(stream, parts[: out.size], parameters[1])
+    if survey(parameters[0], out.size)[0]:
+        chisquare(stream, out, (parameters[0],))
+        _fill_noncentral_part(stream, parts[: out.size], parameters[1])
+    else:  # With a whole degree to spare, one shifted normal is enough.
+        chisquare(stream, out, (derived(_one_fewer, (parameters[0],), out.size),))
+        fill_normals(stream, parts, out.size)
+        for i in range(out.size):
+            parts[i] = (parts[i] + math.sqrt(at(parameters, i)[1])) ** 2
     for i in range(out.size):
         out[i] += parts[i]
 
@@ -98,9 +112,10 @@ def noncentral_f(stream: Array, out: Array, parameters: Parameters) -> None:
     loggamma(stream, below[: out.size], (derived(halve, (parameters[1],), out.size),))
     _fill_noncentral_part(stream, parts[: out.size], parameters[2])
     for i in range(out.size):
+        parts[i] = 0.0 if parts[i] == 0 else 0.5 * parts[i] * exp(-below[i])
+    for i in range(out.size):
         dfnum, dfden, _ = at(parameters, i)
-        added = 0.0 if parts[i] == 0 else 0.5 * parts[i] * exp(-below[i])
-        out[i] = (exp(out[i] - below[i]) + added) * (dfden / dfnum)
+        out[i] = (exp(out[i] - below[i]) + parts[i]) * (dfden / dfnum)
 
 
 BETA = Distribution(beta, 4, {"a": POSITIVE, "b": POSITIVE})

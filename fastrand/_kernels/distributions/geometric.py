@@ -23,14 +23,17 @@ def geometric(bits: int, p: float) -> int:
     return i64(failures) + 1 if failures < 2.0**63 else INT64_MAX
 
 
+_geometric_tile = from_bits(geometric)
+
+
 @helper
 def logseries(stream: Array, out: Array, parameters: Parameters) -> None:
     """Kemp (1981): geometric, with a success probability of (1 - p) to a uniform power."""
-    powers, bits = stack(TILE, np.uint64), stack(TILE, np.uint64)
-    fill_bits(stream, powers, out.size)
+    bits, chances = stack(TILE, np.uint64), stack(TILE, np.float64)
     fill_bits(stream, bits, out.size)
     for i in range(out.size):
-        out[i] = geometric(bits[i], exp(open_unit(powers[i]) * log1p(-at(parameters, i)[0])))
+        chances[i] = exp(open_unit(bits[i]) * log1p(-at(parameters, i)[0]))
+    _geometric_tile(stream, out, (chances,))
 
 
 @inline
@@ -49,7 +52,7 @@ def _logseries_step(k: float, p: float) -> float:
 
 
 GEOMETRIC = Distribution(
-    from_bits(geometric), 1.2, {"p": POSITIVE_PROBABILITY}, dtypes=COUNTS, tabulate=tabulator(_one, _geometric_step, 1)
+    _geometric_tile, 1.2, {"p": POSITIVE_PROBABILITY}, dtypes=COUNTS, tabulate=tabulator(_one, _geometric_step, 1)
 )
 LOGSERIES = Distribution(
     logseries,

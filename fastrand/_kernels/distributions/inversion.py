@@ -15,8 +15,13 @@ def exponential(bits: int, scale: float) -> float:
 
 
 @inline
-def gumbel(bits: int, loc: float, scale: float) -> float:
-    return fma(-scale, log_normal(-log_unit(bits)), loc)
+def _standard_exponential(bits: int, first: float, second: float = 0.0) -> float:
+    return -log_unit(bits)
+
+
+@inline
+def _gumbel(e: float, loc: float, scale: float) -> float:
+    return fma(-scale, log_normal(e), loc)
 
 
 @inline
@@ -31,13 +36,13 @@ def logistic(bits: int, loc: float, scale: float) -> float:
 
 
 @inline
-def pareto(bits: int, a: float) -> float:
-    return expm1(log_unit(bits) * (-1.0 / a))
+def _pareto(e: float, a: float) -> float:
+    return expm1(e * (1.0 / a))
 
 
 @inline
-def power(bits: int, a: float) -> float:
-    return exp(log_unit(bits) * (1.0 / a))
+def _power(e: float, a: float) -> float:
+    return exp(e * (-1.0 / a))
 
 
 @inline
@@ -61,21 +66,25 @@ def triangular(bits: int, left: float, mode: float, right: float) -> float:
 
 
 @inline
-def weibull(bits: int, a: float) -> float:
-    value = exp(log_normal(-log_unit(bits)) * (1.0 / a))
-    return 0.0 if a == 0 else value
+def _log_weibull(e: float, a: float) -> float:
+    return -math.inf if a == 0 else log_normal(e) * (1.0 / a)
+
+
+@inline
+def _weibull(logarithm: float, a: float) -> float:
+    return exp(logarithm)
 
 
 _LOCATION_AND_SCALE = {"loc": ANY, "scale": NON_NEGATIVE}
 EXPONENTIAL = Distribution(from_bits(exponential, native=True), 0.7, {"scale": NON_NEGATIVE}, dtypes=NATIVE_FLOATS)
-GUMBEL = Distribution(from_bits(gumbel), 1.5, _LOCATION_AND_SCALE)
+GUMBEL = Distribution(from_bits(_standard_exponential, _gumbel), 1.5, _LOCATION_AND_SCALE)
 LAPLACE = Distribution(from_bits(laplace), 0.8, _LOCATION_AND_SCALE)
 LOGISTIC = Distribution(from_bits(logistic), 1, _LOCATION_AND_SCALE)
-PARETO = Distribution(from_bits(pareto), 1.5, {"a": POSITIVE})
-POWER = Distribution(from_bits(power), 1.5, {"a": POSITIVE})
+PARETO = Distribution(from_bits(_standard_exponential, _pareto), 1.5, {"a": POSITIVE})
+POWER = Distribution(from_bits(_standard_exponential, _power), 1.5, {"a": POSITIVE})
 RAYLEIGH = Distribution(from_bits(rayleigh), 1, {"scale": NON_NEGATIVE})
 CAUCHY = Distribution(from_bits(cauchy), 0.8, {})
-WEIBULL = Distribution(from_bits(weibull), 2, {"a": NON_NEGATIVE})
+WEIBULL = Distribution(from_bits(_standard_exponential, _log_weibull, _weibull), 2, {"a": NON_NEGATIVE})
 TRIANGULAR = Distribution(
     from_bits(triangular),
     0.7,

@@ -1,7 +1,8 @@
 """Ways to build a tile function.
 
 A tile function ``tile(stream, out, parameters)`` fills `out`, which has 1 to TILE elements.
-Its loops have no branches, so that LLVM vectorises them.
+Its loops have no branches, so that LLVM vectorises them. A logarithm or exponential that feeds
+another gets a loop of its own: the CPU overlaps the iterations of short loops, but not of long ones.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastrand._core.compile import Array, helper, inline, named, u64
-from fastrand._core.intrinsics import flag_mask, stack, trailing_zeros, word_type
+from fastrand._core.intrinsics import count_ones, flag_mask, stack, trailing_zeros, word_type
 from fastrand._core.streams import fill_bits
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at, blank, for_each
 
@@ -19,6 +20,7 @@ Proposal: TypeAlias = Callable[[Array, Array, Parameters, Array], None]
 
 # Short loops are padded to a multiple of this, since a leftover element costs as much as a whole vector.
 VECTOR = 16
+CHUNK = 128  # Few enough values that their stores to memory drain while the next bits are made.
 
 
 @inline
@@ -34,10 +36,14 @@ def find_flagged(flags: Array, size: int, positions: Array) -> int:
         mask = flag_mask(flags, start)
         if size - start < 64:
             mask &= (u64(1) << u64(size - start)) - u64(1)
-        while mask:
-            positions[u64(count)] = start + trailing_zeros(mask)
-            mask &= mask - u64(1)
-            count += 1
+        # Four at a time, used or not: a loop that ends at a random moment is mispredicted.
+        slot, count = u64(count), count + count_ones(mask)
+        while True:
+            for _ in range(4):
+                positions[slot] = start + trailing_zeros(mask)
+                mask, slot = mask & (mask - u64(1)), slot + u64(1)
+            if not mask:
+                break
     return count
 
 
@@ -55,19 +61,32 @@ def gather(target: Array, source: Array, positions: Array, count: int) -> None:
         target[i] = source[positions[i]]
 
 
-def from_bits(transform: Callable[..., Any], *, native: bool = False) -> Tile:
+def from_bits(transform: Callable[..., Any], *stages: Callable[..., Any], native: bool = False) -> Tile:
     """The tile that gives ``transform(bits, *parameters)``, with a uint64 for each element.
 
-    If `native`, a float32 output gets a uint32 instead.
+    If `native`, a float32 output gets a uint32 instead. Each of the `stages` then replaces a value
+    by ``stage(value, *parameters)``.
     """
+    if stages:
+        earlier, last = from_bits(transform, *stages[:-1]), stages[-1]
+
+        @helper
+        @named(earlier, last)
+        def staged(stream: Array, out: Array, parameters: Parameters) -> None:
+            earlier(stream, out, parameters)
+            for i in range(out.size):
+                out[i] = last(out[i], *at(parameters, i))
+
+        return staged
 
     @helper
     @named(transform)
     def tile(stream: Array, out: Array, parameters: Parameters) -> None:
-        bits = stack(TILE, word_type(out)) if native else stack(TILE, np.uint64)
-        fill_bits(stream, bits, out.size)
-        for i in range(out.size):
-            out[i] = transform(bits[i], *at(parameters, i))
+        bits = stack(CHUNK, word_type(out)) if native else stack(CHUNK, np.uint64)
+        for start in range(0, out.size, CHUNK):
+            fill_bits(stream, bits, min(CHUNK, out.size - start))
+            for i in range(min(CHUNK, out.size - start)):
+                out[u64(start + i)] = transform(bits[i], *at(parameters, start + i))
 
     return tile
 

@@ -33,8 +33,7 @@ def _propose_normal(stream: Array, out: Array, parameters: Parameters, rejected:
 @helper
 def _propose_exponential(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
     """A truncated exponential, measured from the bound nearer the mean so that a far tail loses no digits."""
-    steps, bits = stack(TILE, np.uint64), stack(TILE, np.uint64)
-    fill_bits(stream, steps, out.size)
+    bits, misses = stack(TILE, np.uint64), stack(TILE, np.float64)
     fill_bits(stream, bits, out.size)
     for i in range(out.size):
         low, high, loc, scale = at(parameters, i)
@@ -42,12 +41,15 @@ def _propose_exponential(stream: Array, out: Array, parameters: Parameters, reje
         start, width = (low - loc if upward else loc - high) / scale, (high - low) / scale
         # The envelope touches the density this far along: Robert's optimum, or the middle if that is nearer.
         touch = min(2.0 / (start + math.sqrt(fma(start, start, 4.0))), 0.5 * width)
-        rate, u = start + touch, open_unit(steps[i])
+        rate, u = start + touch, open_unit(bits[i])
         flat = not rate * width > 1e-17
         step = u * width if flat else log1p(u * expm1(-rate * width)) * (-1.0 / rate)
         distance = u * (high - low) if flat else step * scale
         out[i] = low + distance if upward else high - distance
-        rejected[i] = open_unit(bits[i]) > exp(-0.5 * (step - touch) * (step - touch))
+        misses[i] = step - touch
+    fill_bits(stream, bits, out.size)
+    for i in range(out.size):
+        rejected[i] = open_unit(bits[i]) > exp(-0.5 * misses[i] * misses[i])
 
 
 _unrounded = by_regime(_holds_the_bulk, retried(_propose_normal), retried(_propose_exponential))

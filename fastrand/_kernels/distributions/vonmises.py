@@ -20,15 +20,16 @@ from fastrand._kernels.distributions.tiles import retried
 
 @helper
 def _propose_tangent(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
-    angles, bits = stack(TILE, np.uint64), stack(TILE, np.uint64)
-    fill_bits(stream, angles, out.size)
+    bits, gaps = stack(TILE, np.uint64), stack(TILE, np.float64)
     fill_bits(stream, bits, out.size)
     for i in range(out.size):
         (kappa,) = at(parameters, i)
         half_gap = 0.25 + 0.25 / (math.sqrt(fma(4.0 * kappa, kappa, 1.0)) + 2.0 * kappa)
-        t = out[i] = cauchy(angles[i]) * math.sqrt(half_gap / (half_gap + kappa))
-        c = 2.0 * (half_gap + kappa * t * t / fma(t, t, 1.0))
-        rejected[i] = open_unit(bits[i]) > c * exp(1.0 - c)
+        t = out[i] = cauchy(bits[i]) * math.sqrt(half_gap / (half_gap + kappa))
+        gaps[i] = 2.0 * (half_gap + kappa * t * t / fma(t, t, 1.0))
+    fill_bits(stream, bits, out.size)
+    for i in range(out.size):
+        rejected[i] = open_unit(bits[i]) > gaps[i] * exp(1.0 - gaps[i])
 
 
 _tangents = retried(_propose_tangent)

@@ -1,0 +1,116 @@
+"""Tiles fed the rarest bits there are, and the bounds on which the rejection samplers rest."""
+
+import numba
+import numpy as np
+import pytest
+from scipy import stats
+
+from fastrand._core.streams import LANES
+from fastrand._kernels.distributions import (
+    binomial,
+    counting,
+    gamma,
+    gamma_ratios,
+    geometric,
+    hypergeometric,
+    integers,
+    inversion,
+    normal,
+    poisson,
+    truncated_normal,
+    uniform,
+    vonmises,
+    zipf,
+)
+
+ONES = 2**64 - 1
+
+
+def stream_starting_with(word):
+    """A xoshiro256++ state whose first output is `word` in every lane: with s0 = 0 that is s3 rotated."""
+    state = np.random.default_rng(0).integers(2**64, size=(4, LANES), dtype=np.uint64)
+    state[0], state[3] = 0, word
+    return state.reshape(-1)
+
+
+@numba.njit
+def run(tile, stream, out, parameters):
+    tile(stream, out, parameters)
+
+
+TILES = [
+    ("RANDOM", uniform, (), 0, np.nextafter(1, 0)),
+    ("UNIFORM", uniform, (1.0, 2.0), 1, np.nextafter(2, 0)),
+    ("BERNOULLI", uniform, (1.0,), 1, 1),
+    ("NORMAL", normal, (0.0, 1.0), -9, 9),
+    ("LOGNORMAL", normal, (0.0, 1.0), 1e-4, 1e4),
+    ("WALD", normal, (1.0, 1.0), 1e-3, 1e3),
+    ("EXPONENTIAL", inversion, (1.0,), 1e-20, 40),
+    ("GUMBEL", inversion, (0.0, 1.0), -4, 40),
+    ("LAPLACE", inversion, (0.0, 1.0), -40, 40),
+    ("LOGISTIC", inversion, (0.0, 1.0), -40, 40),
+    ("PARETO", inversion, (1.0,), 1e-20, 1e17),
+    ("POWER", inversion, (1.0,), 1e-20, 1),
+    ("RAYLEIGH", inversion, (1.0,), 1e-10, 9),
+    ("CAUCHY", inversion, (), -1e17, 1e17),
+    ("TRIANGULAR", inversion, (0.0, 0.3, 1.0), 0, 1),
+    ("WEIBULL", inversion, (1.0,), 1e-20, 40),
+    ("GAMMA", gamma, (0.5, 1.0), 0, 100),
+    ("LOGGAMMA", gamma, (0.5,), -200, 5),
+    ("BETA", gamma_ratios, (0.5, 2.0), 0, 1),
+    ("STANDARD_T", gamma_ratios, (3.0,), -1e9, 1e9),
+    ("VONMISES", vonmises, (0.0, 0.0), -np.pi, np.pi),
+    ("TRUNCATED_NORMAL", truncated_normal, (1.0, np.inf, 0.0, 1.0), 1, 40),
+    ("INTEGERS", integers, (3, 9), 3, 9),
+    ("POISSON", poisson, (2.0,), 0, 40),
+    ("POISSON", poisson, (200.0,), 50, 400),
+    ("BINOMIAL", binomial, (5, 0.4), 0, 5),
+    ("HYPERGEOMETRIC", hypergeometric, (3, 4, 5), 1, 3),
+    ("GEOMETRIC", geometric, (0.5,), 1, 60),
+    ("LOGSERIES", geometric, (0.5,), 1, 60),
+    ("ZIPF", zipf, (1.01,), 1, 2**63 - 1),
+]
+
+
+@pytest.mark.parametrize(("name", "module", "parameters", "low", "high"), TILES, ids=[row[0] for row in TILES])
+def test_all_zeros_and_all_ones_stay_in_range(name, module, parameters, low, high):
+    spec = getattr(module, name)
+    for dtype in {spec.dtypes[asked] for asked in list(spec.dtypes)[:2]}:
+        for word in (0, ONES):
+            for size in (1, 8):  # A single normal takes its radius and angle from the first word.
+                out = np.empty(size, dtype)
+                run(spec.tile, stream_starting_with(word), out, parameters)
+                assert all(low <= value <= high for value in out.tolist()), (dtype, word, out)
+
+
+@numba.njit
+def squeeze_is_safe(xs, d):
+    for x in xs:
+        v, bound = gamma.candidate(x, d)
+        if bound > 0 and gamma.is_rejected(x, v, d, np.log(bound) - 1e-9):
+            return False
+    return True
+
+
+def test_the_gamma_squeeze_accepts_nothing_that_the_exact_test_rejects():
+    for shape in [*np.linspace(1, 3, 50), *np.geomspace(3, 1e12, 50)]:
+        assert squeeze_is_safe(np.linspace(-9, 9, 20_001), shape - 1 / 3)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        *map(stats.poisson, np.linspace(counting.SMALL_MEAN, 30, 37)),
+        *(stats.binom(n, p) for p in (0.5, 0.31, 0.02) for n in np.ceil(np.linspace(14, 30, 9) / p)),
+        *(
+            stats.hypergeom(total, good, n)
+            for total, good, n in [(57, 28, 28), (60, 30, 29), (500, 29, 250), (999, 99, 150)]
+        ),
+    ],
+)
+def test_the_ratio_of_uniforms_hat_covers_the_pmf(law):
+    k = np.arange(200)
+    reach = np.maximum(abs(k - law.mean() - 0.5), abs(k + 1 - law.mean() - 0.5)) * np.sqrt(
+        law.pmf(k) / law.pmf(k).max()
+    )
+    assert reach.max() <= (counting.HAT_SLOPE * np.sqrt(law.var() + 0.5) + counting.HAT_OFFSET) / 2
