@@ -21,6 +21,7 @@ from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar, cast
 
 import numba
+from numba import extending
 from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
@@ -65,6 +66,13 @@ def inline(function: F) -> F:
 def helper(function: F) -> F:
     """Compile a function that other compiled code calls."""
     return cast(F, _jit(function, cached=False, **_INTERNAL))
+
+
+def by_type(choose: Callable[..., Callable[..., Any]], face: F, *, forceinline: bool = False) -> F:
+    """Make a call to `face` from compiled code run the plain function that `choose` picks for its Numba types."""
+    options = {"forceinline": forceinline, "error_model": "numpy", "_nrt": False}
+    extending.overload(face, jit_options=options, strict=False)(choose)
+    return face
 
 
 def serial(function: F) -> F:

@@ -184,3 +184,9 @@ def reinterpret(_: Any, array: Any, dtype: Any) -> Definition:
         return array_over(context, b, kind, source.data, b.udiv(b.mul(source.nitems, old), new))
 
     return kind(array, dtype), emit
+
+
+@intrinsic(list)
+def pointer_to(_: Any, value: Any) -> Definition:
+    """A pointer to a copy of `value` in the caller's frame. Index it with 0 to get the value back."""
+    return types.CPointer(value)(value), lambda context, b, sig, args: cgutils.alloca_once_value(b, args[0])

@@ -9,9 +9,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from numba import extending
-
-from fastrand._core.compile import F, f32, i32, inline, u32, u64
+from fastrand._core.compile import F, by_type, f32, i32, inline, u32, u64
 from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma, horner, like
 
 # fmt: off
@@ -49,12 +47,7 @@ TINY = 2.0**-1022
 def narrow_twin(narrow: Callable[..., Any]) -> Callable[[F], F]:
     """Make one inline function of two: `narrow` serves calls whose first argument has 32 bits."""
 
-    def join(wide: F) -> F:
-        options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-        extending.overload(wide, jit_options=options, strict=False)(lambda *a: narrow if a[0].bitwidth == 32 else wide)
-        return wide
-
-    return join
+    return lambda wide: by_type(lambda *kinds: narrow if kinds[0].bitwidth == 32 else wide, wide, forceinline=True)
 
 
 def _open_unit_32(bits: int) -> float:

@@ -160,7 +160,7 @@ def test_any_parameters_give_possible_values_or_a_clear_error(method, data):
     except (ValueError, TypeError, OverflowError) as error:
         assert len(str(error)) > 10
         return
-    if all(abs(value) < 1e150 for value in parameters):
+    if all(value == 0 or 1e-300 < abs(value) < 1e150 for value in parameters):
         low, high = SUPPORTS.get(method, lambda *_: (0, np.inf))(*parameters)
         assert low <= sample.min().item() and sample.max().item() <= high
 

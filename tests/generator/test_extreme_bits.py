@@ -33,11 +33,6 @@ def stream_starting_with(word):
     return state.reshape(-1)
 
 
-@numba.njit
-def run(tile, stream, out, parameters):
-    tile(stream, out, parameters)
-
-
 TILES = [
     ("RANDOM", uniform, (), 0, np.nextafter(1, 0)),
     ("UNIFORM", uniform, (1.0, 2.0), 1, np.nextafter(2, 0)),
@@ -75,11 +70,13 @@ TILES = [
 @pytest.mark.parametrize(("name", "module", "parameters", "low", "high"), TILES, ids=[row[0] for row in TILES])
 def test_all_zeros_and_all_ones_stay_in_range(name, module, parameters, low, high):
     spec = getattr(module, name)
+    tile = spec.tile
+    run = numba.njit(lambda stream, out, parameters: tile(stream, out, parameters))
     for dtype in {spec.dtypes[asked] for asked in list(spec.dtypes)[:2]}:
         for word in (0, ONES):
             for size in (1, 8):  # A single normal takes its radius and angle from the first word.
                 out = np.empty(size, dtype)
-                run(spec.tile, stream_starting_with(word), out, parameters)
+                run(stream_starting_with(word), out, parameters)
                 assert all(low <= value <= high for value in out.tolist()), (dtype, word, out)
 
 
@@ -87,7 +84,7 @@ def test_all_zeros_and_all_ones_stay_in_range(name, module, parameters, low, hig
 def squeeze_is_safe(xs, d):
     for x in xs:
         v, bound = gamma.candidate(x, d)
-        if bound > 0 and gamma.is_rejected(x, v, d, np.log(bound) - 1e-9):
+        if bound > 0 and gamma.is_rejected(x, v, d, np.log(bound) - 1e-14 * (1 + np.sqrt(d))):
             return False
     return True
 

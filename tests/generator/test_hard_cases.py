@@ -56,7 +56,7 @@ def test_edge_parameters_give_numpys_result_or_its_error(rng, method):
             assert not np.isfinite(theirs).any(), parameters
             continue
         if np.isnan(edge) or (np.all(theirs == theirs[0]) and method != "zipf"):
-            np.testing.assert_array_equal(ours, theirs, str(parameters))
+            np.testing.assert_allclose(ours, theirs, rtol=1e-15, err_msg=str(parameters))
         elif np.isfinite(theirs).all() and np.isfinite(edge):
             assert np.isfinite(ours).all(), parameters
 

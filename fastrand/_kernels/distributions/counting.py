@@ -13,7 +13,8 @@ from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.tiles import Tile, retried
 
 SMALL_MEAN = 14  # A search costs a step for each count passed; past this, rejection is cheaper.
-SEARCH_WIDTH = 32  # Elements that search together, until the last is done.
+SEARCH_WIDTH = 64  # Elements that search together, until the last is done.
+SEARCH_STEPS = 4  # Steps taken in registers between looks at whether it is.
 NEGLIGIBLE = 2.0**-70  # Far below what 64 random bits can reach.
 
 # fmt: off
@@ -54,18 +55,21 @@ def searched(at_zero: Callable[..., float], step: Callable[..., float]) -> Tile:
         for i in range(out.size):
             left[i], mass[i], out[i] = open_unit(bits[i]), at_zero(*at(parameters, i)), 0
         for start in range(0, out.size, SEARCH_WIDTH):
-            k, searching = 0.0, 1
+            k, searching = 0.0, True
             while searching:
-                searching = 0
+                searching = False
                 for j in range(min(SEARCH_WIDTH, out.size - start)):
                     i = u64(start + j)
-                    left[i] -= mass[i]
-                    following = mass[i] * step(k, *at(parameters, i))
-                    further = (left[i] > 0) & (following > NEGLIGIBLE)
-                    mass[i] = following if further else 0.0
-                    out[i] += further
-                    searching += further
-                k += 1.0
+                    remaining, following, passed = left[i], mass[i], 0
+                    for ahead in range(SEARCH_STEPS):
+                        remaining -= following
+                        following *= step(k + ahead, *at(parameters, i))
+                        further = (remaining > 0) & (following > NEGLIGIBLE)
+                        passed += further
+                    following = following if further else 0.0
+                    left[i], mass[i], out[i] = remaining, following, out[i] + passed
+                    searching |= further
+                k += SEARCH_STEPS
 
     return tile
 

@@ -19,9 +19,9 @@ from fastrand._core.compile import (
     prange,
     u64,
 )
-from fastrand._core.intrinsics import call, reinterpret, stack
+from fastrand._core.intrinsics import call, pointer_to, reinterpret, stack
 from fastrand._core.streams import Key, key_from, open_stream
-from fastrand._kernels.distributions.parameters import TILE, Parameters, blank, for_each
+from fastrand._kernels.distributions.parameters import STEP, Parameters, blank, for_each
 from fastrand._kernels.distributions.tiles import Tile
 
 BLOCK = 16_384  # Values per stream; fixed, so that the output ignores the thread count.
@@ -82,10 +82,10 @@ def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
     @by_address
     @named(tile, f"{narrow:d}")
     def fill_block(key: Key, block: int, sources: Parameters, out: Array) -> int:
-        stream, parameters, wide = open_stream(key, block), blank(sources), stack(TILE, working)
+        stream, parameters, wide = open_stream(key, block), blank(sources), stack(STEP, working)
         overflow = False
-        for start in range(block * BLOCK, min(out.size, (block + 1) * BLOCK), TILE):
-            target = out[start : start + TILE]
+        for start in range(block * BLOCK, min(out.size, (block + 1) * BLOCK), STEP):
+            target = out[start : start + STEP]
             for_each(load, parameters, sources, (start, target.size))
             if narrow:
                 tile(stream, wide[: target.size], parameters)
@@ -108,9 +108,9 @@ def fill_short(source: int, filler: int, sources: Parameters, out: Array) -> int
 
 @kernel
 def fill_blocks(key: Array, filler: int, sources: Parameters, out: Array, first: int, stop: int) -> int:
-    overflows = 0
+    overflows, held = 0, pointer_to(sources)  # Numba cannot pass a tuple of tuples into a parallel loop.
     for block in prange(stop - first):
-        overflows += call(filler, ((key[0], key[1]), first + i64(block), sources, out))
+        overflows += call(filler, ((key[0], key[1]), first + i64(block), held[0], out))
     return overflows
 
 

@@ -56,25 +56,22 @@ def is_rejected(x: float, v: float, d: float, log_u: float) -> bool:
 
 @helper
 def _propose(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
-    # The squeeze sees only the first 16 bits of its uniform; the undecided get the rest.
-    normals, coarse = stack(TILE, out.dtype), stack(TILE, np.uint16)
+    normals, bits = stack(TILE, out.dtype), stack(TILE, word_type(out))
     fill_normals(stream, normals, out.size)
-    fill_bits(stream, coarse, out.size)
+    fill_bits(stream, bits, out.size)
     for i in range(out.size):
         out[i], bound = candidate(normals[i], centre(at(parameters, i)[0]))
-        rejected[i] = like(out, coarse[i]) > fma(bound, 2.0**16, -1.0)
+        rejected[i] = open_unit(bits[i]) >= bound
 
     # That leaves 8% undecided at shape 1, and fewer in proportion above it.
-    positions, verdicts, fine = stack(TILE, np.uint16), stack(TILE, np.uint8), stack(TILE, np.uint64)
-    xs, ds, uniforms = stack(TILE, np.float64), stack(TILE, np.float64), stack(TILE, np.float64)
+    positions, verdicts = stack(TILE, np.uint16), stack(TILE, np.uint8)
+    xs, ds, words = stack(TILE, np.float64), stack(TILE, np.float64), stack(TILE, bits.dtype)
     count = find_flagged(rejected, out.size, positions)
     size = pad_positions(positions, count)
-    fill_bits(stream, fine, size)
     for i in range(size):
-        xs[i], ds[i], uniforms[i] = normals[positions[i]], centre(at(parameters, positions[i])[0]), coarse[positions[i]]
+        xs[i], ds[i], words[i] = normals[positions[i]], centre(at(parameters, positions[i])[0]), bits[positions[i]]
     for i in range(size):
-        log_u = log_normal((uniforms[i] + open_unit(fine[i])) * 2.0**-16)
-        verdicts[i] = is_rejected(xs[i], candidate(xs[i], ds[i])[0], ds[i], log_u)
+        verdicts[i] = is_rejected(xs[i], candidate(xs[i], ds[i])[0], ds[i], f64(log_unit(words[i])))
     for i in range(count):
         rejected[positions[i]] = verdicts[i] | (out[positions[i]] <= 0)
 

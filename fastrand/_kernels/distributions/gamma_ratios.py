@@ -54,7 +54,7 @@ def f(stream: Array, out: Array, parameters: Parameters) -> None:
     _gamma_pair(stream, out, others[: out.size], shapes)
     for i in range(out.size):
         dfnum, dfden = at(parameters, i)
-        out[i] = out[i] / others[i] * (dfden / dfnum)
+        out[i] = out[i] / others[i] * dfden / dfnum
 
 
 @helper
@@ -115,7 +115,7 @@ def noncentral_f(stream: Array, out: Array, parameters: Parameters) -> None:
         parts[i] = 0.0 if parts[i] == 0 else 0.5 * parts[i] * exp(-below[i])
     for i in range(out.size):
         dfnum, dfden, _ = at(parameters, i)
-        out[i] = (exp(out[i] - below[i]) + parts[i]) * (dfden / dfnum)
+        out[i] = (exp(out[i] - below[i]) + parts[i]) * dfden / dfnum
 
 
 BETA = Distribution(beta, 4, {"a": POSITIVE, "b": POSITIVE})

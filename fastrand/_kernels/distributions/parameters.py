@@ -12,13 +12,19 @@ from numba.core import cgutils
 
 from fastrand._core.intrinsics import Definition, intrinsic, stack_array
 
-TILE = 512  # Values in flight; the scratch arrays of a tile together fit in L1.
+STEP = 512  # Values in flight; the scratch arrays of a tile together fit in L1.
+TILE = STEP + 64  # The length of scratch arrays, with room for a rejection sampler's spare candidates.
 
 Parameters: TypeAlias = tuple[Any, ...]
 
 
 def _varies(kind: Any) -> bool:
     return isinstance(kind, types.Array) and bool(kind.mutable)
+
+
+def are_plain(kinds: Any) -> bool:
+    """Whether a tuple of Numba types is of parameters that are the same for all elements."""
+    return not any(map(_varies, kinds))
 
 
 def _element_type(kind: Any) -> Any:
@@ -48,7 +54,7 @@ def at(_: Any, parameters: Any, i: Any) -> Definition:
 def derived(typing: Any, function: Any, parameters: Any, count: Any) -> Definition:
     """A new parameter: `function` of the `parameters`, for the first `count` elements."""
     inner = typing.resolve_function_type(function, tuple(_element_type(parameters)), {})
-    varies = any(map(_varies, parameters))
+    varies = not are_plain(parameters)
     kind = types.Array(inner.return_type, 1, "C") if varies else inner.return_type
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:

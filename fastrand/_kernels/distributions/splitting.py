@@ -15,7 +15,7 @@ from fastrand._core.streams import Key, open_stream
 from fastrand._kernels.distributions.binomial import binomial
 from fastrand._kernels.distributions.driver import BLOCK
 from fastrand._kernels.distributions.hypergeometric import hypergeometric
-from fastrand._kernels.distributions.parameters import TILE, Parameters
+from fastrand._kernels.distributions.parameters import STEP, Parameters
 
 
 @inline
@@ -35,8 +35,8 @@ def _row_filler(split: Callable[[Array, Array, Array, Array, Array], None]) -> b
     def fill_block(key: Key, block: int, parameters: Parameters, out: Array) -> int:
         row_totals, sums, categories = parameters
         stream = open_stream(key, block)
-        totals, shares, places = stack(TILE, np.int64), stack(TILE, np.int64), stack(TILE, np.uint64)
-        lefts, rights = stack(TILE, sums.dtype), stack(TILE, sums.dtype)
+        totals, shares, places = stack(STEP, np.int64), stack(STEP, np.int64), stack(STEP, np.uint64)
+        lefts, rights = stack(STEP, sums.dtype), stack(STEP, sums.dtype)
         first = block * rows_per_block(categories)
         counts = out[first * categories : (first + rows_per_block(categories)) * categories]
         for i in range(counts.size):
@@ -53,7 +53,7 @@ def _row_filler(split: Callable[[Array, Array, Array, Array, Array], None]) -> b
             row, column, weights = 0, 0, first * (categories + 1) % sums.size
             while row < counts.size:
                 size = 0
-                while size < TILE and row < counts.size:
+                while size < STEP and row < counts.size:
                     start, middle = sums[u64(weights + column)], sums[u64(weights + column + half)]
                     end = sums[u64(weights + min(column + 2 * half, categories))]
                     slot, total = u64(size), counts[u64(row + column)]

@@ -1,6 +1,6 @@
 """Ways to build a tile function.
 
-A tile function ``tile(stream, out, parameters)`` fills `out`, which has 1 to TILE elements.
+A tile function ``tile(stream, out, parameters)`` fills `out`, which has 1 to STEP elements.
 Its loops have no branches, so that LLVM vectorises them. A logarithm or exponential that feeds
 another gets a loop of its own: the CPU overlaps the iterations of short loops, but not of long ones.
 """
@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, inline, named, u64
+from fastrand._core.compile import Array, by_type, helper, inline, named, u64
 from fastrand._core.intrinsics import count_ones, flag_mask, stack, trailing_zeros, word_type
 from fastrand._core.streams import fill_bits
-from fastrand._kernels.distributions.parameters import TILE, Parameters, at, blank, for_each
+from fastrand._kernels.distributions.parameters import TILE, Parameters, are_plain, at, blank, for_each
 
 Tile: TypeAlias = Callable[[Array, Array, Parameters], None]
 Proposal: TypeAlias = Callable[[Array, Array, Parameters, Array], None]
@@ -98,9 +98,24 @@ def retried(propose: Proposal) -> Tile:
     the bad ones. It must not reject on a comparison with NaN, which would then never end.
     """
 
-    @helper
-    @named(propose)
-    def tile(stream: Array, out: Array, parameters: Parameters) -> None:
+    @named(propose, "plain")
+    def from_spares(stream: Array, out: Array, parameters: Parameters) -> None:
+        """All candidates are alike, so a few spare ones usually fill every hole in one pass."""
+        values, rejected, positions = stack(TILE, out.dtype), stack(TILE, np.uint8), stack(TILE, np.uint16)
+        done = 0
+        while done < out.size:
+            wanted = out.size - done
+            kept = 1 if out.size == 1 else padded(wanted + (wanted >> 4))
+            propose(stream, values[:kept], parameters, rejected)
+            for i in range(find_flagged(rejected, kept, positions) - 1, -1, -1):
+                kept -= 1
+                values[positions[u64(i)]] = values[u64(kept)]
+            for i in range(min(kept, wanted)):
+                out[u64(done + i)] = values[i]
+            done += kept
+
+    @named(propose, "arrays")
+    def in_place(stream: Array, out: Array, parameters: Parameters) -> None:
         pending, rejected = stack(TILE, np.uint8), stack(TILE, np.uint8)
         positions, values, subset = stack(TILE, np.uint16), stack(TILE, out.dtype), blank(parameters)
         propose(stream, out, parameters, pending)
@@ -116,7 +131,7 @@ def retried(propose: Proposal) -> Tile:
                     out[positions[u64(i)]], pending[positions[u64(i)]] = values[u64(i)], 0
             count = find_flagged(pending, out.size, positions)
 
-    return tile
+    return by_type(lambda stream, out, parameters: from_spares if are_plain(parameters) else in_place, from_spares)
 
 
 def by_regime(is_first: Callable[..., bool], first: Tile, second: Tile) -> Tile:
