@@ -17,26 +17,28 @@ FOR_EVER = 2**62  # How often a lone value repeats.
 
 
 def as_numbers(value: Any, name: str, dtype: type[np.generic] = np.float64) -> Array:
-    """An array whose values convert to `dtype`, float64 or int64, in a dtype that the driver reads."""
+    """An array whose values convert to `dtype`, float64 or int64, in a dtype that the driver reads.
+
+    As in NumPy, a float given for an integer is cut towards zero.
+    """
     array = as_array(value, name)
-    if array.dtype.kind == "O" and array.size:  # Fractions, decimals, and integers beyond 64 bits.
-        convert = float if dtype is np.float64 else int
+    convert = float if dtype is np.float64 else int
+    if array.dtype.kind == "O":  # Fractions, decimals, and integers beyond 64 bits.
         try:
-            if any(isinstance(item, str | bytes) or (convert is int and item != int(item)) for item in array.flat):
+            if any(isinstance(item, str | bytes) for item in array.flat):
                 raise TypeError
-            array = np.array([convert(item) for item in array.flat], dtype).reshape(array.shape)
+            return np.array([convert(item) for item in array.flat], dtype).reshape(array.shape)
         except (TypeError, ValueError):
-            raise TypeError(f"{name} must hold {'real numbers' if convert is float else 'integers'}") from None
+            raise TypeError(f"{name} must hold real numbers") from None
         except OverflowError:
             raise OverflowError(f"{name} is too large for {dtype.__name__}") from None
-    elif dtype is np.float64:
-        array = as_array(array, name, "biuf")
-    elif array.dtype.kind == "f" and array.ndim == 0 and float(array).is_integer():  # Such as n=1e6.
-        return as_numbers(int(array), name, dtype)
-    else:
-        array = as_array(array, name, "biu")
-        if array.dtype.kind == "u" and array.size and int(array.max()) >= 2**63:
-            raise OverflowError(f"{name} is too large for int64")
+    array = as_array(array, name, "biuf")
+    if array.ndim == 0 and array is not value and isinstance(value, np.ndarray):
+        convert(value)  # A subclass, such as a quantity with units, may refuse to be a bare number.
+    if convert is int and array.dtype.kind in "uf":
+        if not abs(array).max(initial=0).item() < 2**63:
+            raise ValueError(f"{name} must be finite and fit int64")
+        return array.astype(dtype)
     return array if array.dtype in _ENCODING_OF else array.astype(dtype)
 
 

@@ -101,7 +101,7 @@ class IntegerMethods(Drawing):
         """
         if high is None:
             low, high = 0, low
-        if isinstance(dtype, np.dtype) and not dtype.isnative:
+        if isinstance(dtype, np.dtype | str) and not np.dtype(dtype).isnative:
             raise ValueError(f"dtype={dtype} is not in native byte order; convert the result instead")
         resolved = resolve_dtype(INTEGERS, dtype, out)
         least, most = _LIMITS[resolved]

@@ -124,7 +124,8 @@ class MultivariateMethods(Drawing):
                 else "; the pvals array is cast to 64-bit floating point, so normalise it there"
             )
             raise ValueError(f"sum(pvals[:-1]) > 1.0{hint}")
-        sums[..., -1] = np.maximum(sums[..., -2], 1)
+        # Rounding alone must not give a last category of probability 0 a share.
+        sums[..., -1] = np.where(abs(sums[..., -1] - 1) < 1e-12, sums[..., -1], np.maximum(sums[..., -2], 1))
         return self._split(splitting.MULTINOMIAL, "n", n, sums, size, dtype, out)
 
     def multivariate_hypergeometric(
@@ -150,7 +151,7 @@ class MultivariateMethods(Drawing):
         if method not in ("marginals", "count"):
             raise ValueError(f'method={method!r} must be "marginals" or "count"')
         try:
-            colors = _as_rows(colors, "colors", COUNT)
+            colors = _as_rows(as_array(colors, "colors", "iu"), "colors", COUNT)
             nsample = as_integer(nsample, "nsample", 0)
         except (TypeError, OverflowError) as error:  # As NumPy does.
             raise ValueError(str(error)) from None

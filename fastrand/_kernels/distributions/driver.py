@@ -120,18 +120,22 @@ def _is_outside(x: float, low: float, high: float, nan: bool) -> bool:
     return below | (x > high) | ((x != x) & (not nan))
 
 
+@helper
+def _first_outside_block(values: Array, start: int, low: float, high: float, nan: bool) -> int:
+    part = values[start : start + BLOCK]
+    faults = False
+    for i in range(part.size):  # With no early exit this vectorises.
+        faults |= _is_outside(f64(part[i]), low, high, nan)
+    for i in range(part.size if faults else 0):
+        if _is_outside(f64(part[i]), low, high, nan):
+            return start + i
+    return values.size
+
+
 @kernel
 def first_outside(values: Array, low: float, high: float, nan: bool) -> int:
     """The position of the first value outside a `Domain`, or the length if there is none."""
     first = values.size
     for block in prange((values.size + BLOCK - 1) // BLOCK):
-        start = i64(block) * BLOCK
-        part = values[start : start + BLOCK]
-        faults = False
-        for i in range(part.size):
-            faults |= _is_outside(f64(part[i]), low, high, nan)
-        if faults:
-            for i in range(part.size):
-                if _is_outside(f64(part[i]), low, high, nan):
-                    first = min(first, start + i)
+        first = min(first, _first_outside_block(values, i64(block) * BLOCK, low, high, nan))
     return first
