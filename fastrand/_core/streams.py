@@ -82,8 +82,10 @@ def _opener(key: Any, lanes: int) -> Definition:
         counters = b.add(_splat(b, b.mul(args[1], INT64(width)), width), vector(list(range(width))))
         halves = _emit_philox(b, counters, _splat(b, second, width), _splat(b, first, width))
         state = stack_array(context, b, STATE, 4 * lanes)
-        for cell, half in zip(_cells(context, b, STATE, state, vector, 2), halves, strict=True):
-            b.store(half, cell, align=8)
+        # Given vectors, LLVM would keep a lane in vector registers and unpack it at every step: 4 times slower.
+        parts = [b.extract_element(half, INT32(i)) for half in halves for i in range(width)] if lanes == 1 else halves
+        for cell, part in zip(_cells(context, b, STATE, state, parts[0].type, len(parts)), parts, strict=True):
+            b.store(part, cell, align=8)
         return state
 
     return STATE(key, types.uint64), emit
