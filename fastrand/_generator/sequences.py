@@ -13,20 +13,25 @@ from numpy.typing import ArrayLike, NDArray
 from fastrand._core.checks import Size, allocate, as_array, as_shape
 from fastrand._core.compile import Array
 from fastrand._core.rng import take_key
+from fastrand._generator.draw import Drawing
+from fastrand._kernels.sampling.shuffle import is_direct, shuffle_direct
 from fastrand._sampling.categorical import draw_categorical
 from fastrand._sampling.distinct import fill_distinct
 from fastrand._sampling.inputs import MAX_ID, Weights, as_floats, sum_weights
-from fastrand._sampling.reorder import is_words, positions, reorder_in_place, shuffle_last_axis, take
+from fastrand._sampling.reorder import WORDS, is_words, positions, reorder_in_place, shuffle_last_axis, take
 from fastrand._sampling.weighted import fill_weighted
 
 # How far from 1 NumPy lets probabilities add up, by their size in bytes: the root of the type's epsilon.
 TOLERANCES = {2: 2.0**-5, 4: 2.0**-11.5}
 TOLERANCE = 2.0**-26
+_COUNTING = np.empty(0, np.int64)  # The source that stands for 0, 1, 2...
 
 
 def _keeping_mask(value: Any) -> Array:
     """`value` as a plain array, or as the masked array that it is: hidden entries must stay hidden."""
-    return value if isinstance(value, np.ndarray) and hasattr(value, "mask") else np.asarray(value)
+    if type(value) is np.ndarray or (isinstance(value, np.ndarray) and hasattr(value, "mask")):
+        return value
+    return np.asarray(value)
 
 
 def _read_population(a: Any, axis: SupportsIndex, count: int) -> tuple[Array | None, int, int]:
@@ -61,22 +66,47 @@ def _read_probabilities(p: Any, n: int) -> Weights:
     return weights
 
 
-def _shuffle_sequence(key: Array, x: Any) -> None:
-    order = positions(key, len(x))
-    if isinstance(x, list):
-        x[:] = np.fromiter(x, object, len(x))[order].tolist()
-    elif hasattr(x, "__dlpack__"):  # A tensor's items are views, which must not be moved one by one.
-        x[:] = x[order]
-    else:
-        if not isinstance(x, Sequence):
-            message = f"shuffling a {type(x).__name__}, which is not a Sequence: items that are views may be duplicated"
-            warnings.warn(message, UserWarning, stacklevel=3)
-        for place, item in enumerate([x[i] for i in order.tolist()]):
-            x[place] = item
-
-
-class SequenceMethods(np.random.Generator):
+class SequenceMethods(Drawing):
     """`choice`, `categorical` and the shuffles, as a base of `Generator`."""
+
+    def _positions(self, n: int) -> Array:
+        """[0, n) in random order."""
+        if not is_direct(n, n):
+            return positions(take_key(self), n)
+        out = np.empty(n, np.int64)
+        with self._lock:
+            shuffle_direct(self._source, _COUNTING, out, n)
+        return out
+
+    def _shuffle_lines(self, source: Array, out: Array) -> None:
+        """Shuffle each line along the last axis on its own. `out` is `source`, or one like it and apart."""
+        n = out.shape[-1]
+        if not (is_direct(out.size, n) and is_words(out)):
+            shuffle_last_axis(take_key(self), source, out)
+            return
+        if out is not source:
+            out[...] = source
+        plain = out if out.flags.carray else out.copy()
+        words = plain.ravel().view(WORDS[out.itemsize])
+        with self._lock:
+            shuffle_direct(self._source, words, words, n)
+        if plain is not out:
+            out[...] = plain
+
+    def _shuffle_sequence(self, x: Any) -> None:
+        if type(x) is list:
+            items = np.fromiter(x, object, len(x))
+            pointers = np.frombuffer(items, np.intp)  # Nothing else sees `items`, and moving these keeps every count.
+            self._shuffle_lines(pointers, pointers)
+            x[:] = items.tolist()
+        elif hasattr(x, "__dlpack__"):  # A tensor's items are views, which must not be moved one by one.
+            x[:] = x[self._positions(len(x))]
+        else:
+            if not isinstance(x, Sequence):
+                message = f"shuffling a {type(x).__name__}, which is not a Sequence: views among its items may repeat"
+                warnings.warn(message, UserWarning, stacklevel=3)
+            for place, item in enumerate([x[i] for i in self._positions(len(x)).tolist()]):
+                x[place] = item
 
     def choice(
         self,
@@ -186,7 +216,7 @@ class SequenceMethods(np.random.Generator):
             raise ValueError(f"{name} must have a last axis of at least one category, not shape {values.shape}")
         batch = values.shape[:-1]
         shape = batch if size is None else as_shape(size)
-        if len(batch) > len(shape) or any(b not in (1, s) for b, s in zip(batch[::-1], shape[::-1], strict=False)):
+        if shape != batch and not _broadcasts(batch, shape):
             raise ValueError(f"the rows of {name}, of shape {batch}, do not broadcast to size={shape}")
         out = draw_categorical(take_key(self), values, logits is not None, shape)
         return int(out) if size is None and not batch else out
@@ -211,14 +241,14 @@ class SequenceMethods(np.random.Generator):
         array([0, 1, 2, 3])
         """
         if isinstance(x, int | np.integer):
-            return positions(take_key(self), max(int(x), 0))
+            return self._positions(max(int(x), 0))
         array = _keeping_mask(x)
         axis = normalize_axis_index(operator.index(axis), array.ndim)
         if array.ndim == 1 and is_words(array):
             out = np.empty(len(array), array.dtype)
-            shuffle_last_axis(take_key(self), array, out)
+            self._shuffle_lines(array, out)
             return out
-        return take(array, positions(take_key(self), array.shape[axis]), axis)
+        return take(array, self._positions(array.shape[axis]), axis)
 
     def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
         """Put an array or a mutable sequence in random order along `axis`, in place, as NumPy's method does.
@@ -243,16 +273,16 @@ class SequenceMethods(np.random.Generator):
         if not isinstance(x, np.ndarray):
             if axis != 0:
                 raise NotImplementedError(f"axis={axis} needs an ndarray, not a {type(x).__name__}")
-            _shuffle_sequence(take_key(self), x)
+            self._shuffle_sequence(x)
             return
         if not x.flags.writeable:
             raise ValueError("x is read-only; shuffle a copy, or use permutation")
         axis = normalize_axis_index(operator.index(axis), x.ndim)
-        array, key = _keeping_mask(x), take_key(self)
+        array = _keeping_mask(x)
         if array.ndim == 1 and is_words(array):
-            shuffle_last_axis(key, array, array)
-        elif array.size:
-            reorder_in_place(array.swapaxes(0, axis), positions(key, array.shape[axis]))
+            self._shuffle_lines(array, array)
+        else:
+            reorder_in_place(array.swapaxes(0, axis), self._positions(array.shape[axis]))
 
     def permuted(
         self, x: ArrayLike, *, axis: SupportsIndex | None = None, out: NDArray[Any] | None = None
@@ -287,15 +317,21 @@ class SequenceMethods(np.random.Generator):
         if out is not None and out is not x and (out.dtype != source.dtype or np.may_share_memory(source, out)):
             target[...] = source
             source = target
-        if axis is not None:
-            shuffle_last_axis(take_key(self), source.swapaxes(axis, -1), target.swapaxes(axis, -1))
+        if axis == source.ndim - 1:
+            self._shuffle_lines(source, target)
+        elif axis is not None:
+            self._shuffle_lines(source.swapaxes(axis, -1), target.swapaxes(axis, -1))
         elif target.flags.c_contiguous and type(target) is np.ndarray:
-            shuffle_last_axis(take_key(self), source.ravel(), target.ravel())
+            self._shuffle_lines(source.ravel(), target.ravel())
         else:
             flat = source.flatten()
-            shuffle_last_axis(take_key(self), flat, flat)
+            self._shuffle_lines(flat, flat)
             target[...] = flat.reshape(target.shape)
         return result
+
+
+def _broadcasts(batch: tuple[int, ...], shape: tuple[int, ...]) -> bool:
+    return len(batch) <= len(shape) and all(b in (1, s) for b, s in zip(batch[::-1], shape[::-1], strict=False))
 
 
 def _check_out(out: Any, source: Array) -> Array:

@@ -156,7 +156,7 @@ class CandidateSampler:
         candidates, key = allocate(k, np.int64, "k"), take_key(rng)
         if self._urn is None:
             if replace:
-                floyd.draw_targets(blocks(k, floyd.BLOCK), min(k, floyd.BLOCK), key, candidates, 1, self._n)
+                floyd.draw_targets(blocks(k, floyd.BLOCK), min(k, floyd.BLOCK), key, 0, candidates, 1, self._n)
             else:
                 fill_distinct(key, self._n, k, candidates)
             log_q = np.empty(k + positives.size)

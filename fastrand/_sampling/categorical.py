@@ -9,6 +9,7 @@ from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
 from fastrand._kernels.sampling import categorical
 from fastrand._kernels.sampling.runs import DONE, blocks, row_key
+from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.alias import build_buckets, fill_from_buckets
 from fastrand._sampling.inputs import check_weights, name_of, read_weights
 
@@ -36,7 +37,7 @@ def fill_categorical(key: Array, values: Array, logits: bool, out: Array) -> Non
     rows_each = max(1, categorical.TILE // (n + 4 * direct))
     nanoseconds = min(rows, rows_each) * (n * (1 if logits or draws > 1 else 0.2) + 10 * direct)
     kernel = categorical.from_logits if logits else categorical.from_weights
-    scratch = n + logits * n * min(rows, rows_each)
+    scratch = n + WINDOW + logits * n * min(rows, rows_each)
     fault = kernel(
         blocks(rows, rows_each), nanoseconds, key, values.ravel(), n, out, direct, rows_each, scratch=scratch
     )

@@ -33,14 +33,15 @@ def fill_distinct(key: Array, n: int, k: int, out: Array) -> None:
         for row in range(rows):
             out[row * k : (row + 1) * k] = positions(row_key(key, row), n)[:k]
         return
-    floyd.draw_targets(blocks(len(out), floyd.BLOCK), min(len(out), floyd.BLOCK), key, out, k, n - k + 1)
     if k > MAX_TABLED or (k >= MIN_PARTITIONED and launch.threads_for(2 * k) > rows):
-        for targets in out.reshape(rows, k):
+        tasks = blocks(k, floyd.BLOCK)
+        for row, targets in enumerate(out.reshape(rows, k)):
+            floyd.draw_targets(tasks, floyd.BLOCK, key, row * tasks, targets, k, n - k + 1)
             settle_in_buckets(targets, n)
     else:
         rows_each = max(1, floyd.BLOCK // k)
-        nanoseconds = 2 * k * min(rows, rows_each)
-        floyd.settle_rows(blocks(rows, rows_each), nanoseconds, out, k, n, rows_each, scratch=floyd.table_words(k))
+        nanoseconds = 3 * k * min(rows, rows_each)
+        floyd.sample_rows(blocks(rows, rows_each), nanoseconds, key, out, k, n, rows_each, scratch=floyd.row_words(k))
 
 
 def _read_excluded(exclude: Any, n: int) -> Array:
@@ -63,8 +64,11 @@ def _find_gaps(excluded: Array, n: int) -> tuple[Array, int]:
 def _fill_avoiding(key: Array, n: int, k: int, gaps: Array, excluded: int, out: Array) -> None:
     fill_distinct(key, n - excluded, k, out)
     if excluded:
-        nanoseconds = min(len(out), exclusion.TILE) * max(2, excluded.bit_length() - 3)
-        exclusion.skip_excluded(blocks(len(out), exclusion.TILE), nanoseconds, gaps, excluded, out)
+        shift = min(((n - excluded) // (excluded // 8 + 1)).bit_length(), 63)
+        guide = np.zeros(((n - excluded) >> shift) + 2, np.int64)
+        exclusion.fill_guide(gaps, excluded, shift, guide)
+        nanoseconds = 3 * min(len(out), exclusion.TILE)
+        exclusion.skip_excluded(blocks(len(out), exclusion.TILE), nanoseconds, gaps, guide, shift, out)
 
 
 def _read_dtype(dtype: DTypeLike, n: int) -> np.dtype[Any]:

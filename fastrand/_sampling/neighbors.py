@@ -11,6 +11,7 @@ from fastrand._core.rng import RngLike, take_key
 from fastrand._kernels.sampling import neighbors
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._kernels.sampling.runs import DONE, blocks
+from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.inputs import MAX_ID, as_floats, as_id_vector, check_range
 
 # The kernels read these in place. Anything else is gathered for the rows asked, never converted whole.
@@ -159,7 +160,7 @@ def sample_neighbors(
         fault = neighbors.uniform_edges(tasks, nanoseconds, *arguments, scratch=table_words(1 if replace else longest))
     else:
         nanoseconds = 4 * nanoseconds + int(degrees.sum()) / tasks
-        scratch = 2 * int(degrees.max())
+        scratch = 2 * int(degrees.max()) + WINDOW
         fault = neighbors.weighted_edges(
             tasks, nanoseconds, *arguments, values, weight_starts, available, scratch=scratch
         )

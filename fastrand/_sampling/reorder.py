@@ -1,6 +1,7 @@
 """Putting arrays of any dtype and layout in a random or a given order."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from fastrand._kernels.sampling import reorder
 from fastrand._kernels.sampling.runs import blocks
 from fastrand._kernels.sampling.shuffle import shuffle_rows
 
-WORDS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
-COUNTING = frozen(np.empty(0, np.uint64))  # The source that stands for 0, 1, 2...
+WORDS: dict[int, np.dtype[Any]] = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
+COUNTING = frozen(np.empty(0, np.int64))  # The source that stands for 0, 1, 2...
 MIN_GATHERED = 1 << 14  # NumPy's take is as fast for fewer rows.
 MIN_CYCLED_BYTES = 256  # Narrower rows are gathered into a copy, since a cycle waits for each in turn.
 MAX_COPY_BYTES = 1 << 25
@@ -19,14 +20,14 @@ MAX_COPY_BYTES = 1 << 25
 
 def positions(key: Array, n: int, rows: int = 1) -> Array:
     """Flat int64 rows that each hold [0, n) in random order."""
-    out = allocate(rows * n, np.uint64, "x")
+    out = allocate(rows * n, np.int64, "x")
     if out.size:
         shuffle_rows(key, COUNTING, out, n)
-    return out.view(np.int64)
+    return out
 
 
 def is_words(array: Array) -> bool:
-    """Whether its elements can be moved as unsigned integers, with no mask to move beside them."""
+    """Whether its elements can be moved as integers, with no mask to move beside them."""
     return type(array) is np.ndarray and array.itemsize in WORDS and not array.dtype.hasobject
 
 
@@ -36,7 +37,7 @@ def _is_block(array: Array) -> bool:
 
 def _as_words(array: Array, row_bytes: int) -> Array:
     """A flat view of a contiguous array, in the widest aligned words that divide a row."""
-    octets = array.reshape(-1).view(np.uint8)
+    octets = array.reshape(-1).view(np.int8)
     words = octets.view(WORDS[math.gcd(row_bytes, 8)])
     return words if words.flags.aligned else octets
 
@@ -68,7 +69,7 @@ def take(array: Array, order: Array, axis: int) -> Array:
     out = allocate(order.shape + array.shape[1:], array.dtype)
     row_bytes = array.nbytes // len(array)
     source = frozen(_as_words(array, row_bytes))
-    target = out.reshape(-1).view(np.uint8).view(source.dtype)
+    target = out.reshape(-1).view(np.int8).view(source.dtype)
     tasks, nanoseconds = blocks(order.size, reorder.BLOCK), reorder.BLOCK * (2 + row_bytes / 8)
     reorder.gather_rows(tasks, nanoseconds, source, frozen(order.ravel()), target, row_bytes // source.itemsize)
     return out
@@ -76,7 +77,7 @@ def take(array: Array, order: Array, axis: int) -> Array:
 
 def reorder_in_place(array: Array, order: Array) -> None:
     """``array[:] = array[order]``, without a whole copy of a large array of wide rows."""
-    row_bytes = array.nbytes // len(array)
+    row_bytes = array.nbytes // max(len(array), 1)
     if type(array) is np.ndarray and _is_block(array) and row_bytes >= MIN_CYCLED_BYTES:
         words = _as_words(array, row_bytes)
         width = row_bytes // words.itemsize

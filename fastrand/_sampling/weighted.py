@@ -106,7 +106,7 @@ def fill_weighted(key: Array, weights: Weights, out: Array) -> None:
     """Fill each row of the 2-D int64 `out` with successive draws. At least that many weights are positive."""
     (rows, k), n = out.shape, len(weights.values)
     if n <= MAX_COPIED and (rows < 16 or n <= 16 * k):
-        successive_rows(rows, n + 20 * k, key, weights.values, out.ravel(), k, scratch=2 * n)
+        successive_rows(rows, n + 20 * k, key, weights.values, out.ravel(), k, scratch=2 * n + WINDOW)
     elif rows >= 16 and n > 16 * k and k <= MAX_K:  # Enough rows to pay for an alias table, and few repeats.
         Urn(weights).fill(key, out)
     else:

@@ -40,9 +40,9 @@ def settle_in_python(targets, n):
 @pytest.mark.parametrize("ratio", [1, 1.01, 2, 9, 1000, 2**47])
 def test_pool_table_and_buckets_agree_with_a_reference(k, ratio):
     n = int(k * ratio)
-    targets = np.random.default_rng(k).integers(np.arange(k) + (n - k + 1))
-    rows, buckets = targets.copy(), targets.copy()
-    floyd.settle_rows(1, 1, rows, k, n, 1, scratch=floyd.table_words(k))
+    targets = np.empty(k, np.int64)
+    floyd.draw_targets(-(-k // floyd.BLOCK), 1, take_key(k), 0, targets, k, n - k + 1)
+    rows, buckets = fr.sample_unique(n, k, rng=k), targets.copy()
     settle_in_buckets(buckets, n)
     assert rows.tolist() == buckets.tolist() == settle_in_python(targets, n)
 

@@ -33,6 +33,13 @@ def test_every_order_is_equally_likely():
     assert_outcomes(rng.permuted(np.tile(np.arange(5), (50_000, 1)), axis=1), successive([1] * 5, 5))
 
 
+def test_every_value_is_equally_likely_in_every_place():
+    rows = fr.default_rng(1).permuted(np.tile(np.arange(40), (20_000, 1)), axis=1)
+    assert_counts(np.bincount((rows[:, 0] * 40 + rows[:, -1]), minlength=1600), (1 - np.eye(40)) / 1560)
+    for place in rows.T:
+        assert_counts(np.bincount(place), np.full(40, 1 / 40))
+
+
 def test_every_order_is_equally_likely_through_buckets(monkeypatch):
     monkeypatch.setattr(shuffle, "MAX_DIRECT", 0)
     monkeypatch.setattr(shuffle, "BUCKET_BITS", 1)

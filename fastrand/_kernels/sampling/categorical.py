@@ -7,7 +7,7 @@ from fastrand._core.intrinsics import like, reinterpret, stack
 from fastrand._core.streams import next_bits, open_lane, unit
 from fastrand._core.vmath import exp
 from fastrand._kernels.sampling.runs import DONE, runs
-from fastrand._kernels.sampling.vector import COLUMNS, column_sums, greatest
+from fastrand._kernels.sampling.vector import COLUMNS, WINDOW, column_sums, greatest
 from fastrand._kernels.sampling.weights import GREATEST_TOTAL, LEAST_TOTAL, accumulate, draw_from_totals, is_usable
 
 TILE = 2048  # Weights in a task, unless one row has more.
@@ -61,7 +61,7 @@ def _draw_rows(lane: Array, weights: Array, n: int, out: Array, draws: int, tota
 def from_weights(
     first: int, stop: int, scratch: Array, key: Array, weights: Array, n: int, out: Array, draws: int, rows_each: int
 ) -> int:
-    """Make `draws` from each row of `n` weights. A task is `rows_each` rows, and `scratch` holds n words."""
+    """Make `draws` from each row of `n` weights. A task is `rows_each` rows, and `scratch` is n + WINDOW words."""
     totals = reinterpret(scratch, np.float64)
     for task in range(first, stop):
         base = task * rows_each
@@ -77,7 +77,7 @@ def from_logits(
     first: int, stop: int, scratch: Array, key: Array, logits: Array, n: int, out: Array, draws: int, rows_each: int
 ) -> int:
     """As `from_weights`, with `scratch` for a task's weights too. NaN, +inf and a row of -inf all become NaN."""
-    totals, space = reinterpret(scratch[:n], np.float64), reinterpret(scratch[n:], logits.dtype)
+    totals, space = reinterpret(scratch, np.float64), reinterpret(scratch[n + WINDOW :], logits.dtype)
     for task in range(first, stop):
         base = task * rows_each
         part = logits[base * n : (base + rows_each) * n]

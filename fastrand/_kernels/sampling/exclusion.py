@@ -6,17 +6,31 @@ allowed value is r plus the number of gaps that are at most r, so no draw is eve
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, serial, u64
+from fastrand._core.compile import Array, helper, i64, inline, serial, u64
 from fastrand._core.intrinsics import prefetch, stack
 from fastrand._kernels.sampling.runs import DONE, runs
-from fastrand._kernels.sampling.vector import WINDOW, count_up_to
+from fastrand._kernels.sampling.vector import WINDOW, count_up_to, unpredictable
 
 TILE = 512
 
 
+@inline
+def _halve(table: Array, start: int, length: int, value: int) -> tuple[int, int]:
+    half = length >> 1
+    return unpredictable(table[u64(start + half)] <= value, start + half, start), length - half
+
+
+@inline
+def search(table: Array, start: int, length: int, value: int) -> int:
+    """`start`, advanced past the entries of a sorted run that are at most `value`. The table is padded."""
+    while length > WINDOW:
+        start, length = _halve(table, start, length, value)
+    return start + count_up_to(table, start, length, value)
+
+
 @helper
 def search_tile(table: Array, starts: Array, lengths: Array, values: Array, count: int) -> None:
-    """Advance each start past the entries of its sorted run that are at most its value. Spoils `lengths`.
+    """`search` for a tile of values, updating `starts` and spoiling `lengths`.
 
     All the binary searches take one step at a time, so their cache misses overlap.
     """
@@ -31,9 +45,7 @@ def search_tile(table: Array, starts: Array, lengths: Array, values: Array, coun
         kept = 0
         for place in range(remaining):
             i = active[place]
-            half = lengths[i] >> 1
-            start = starts[i] + (half & ~((values[i] - table[u64(starts[i] + half)]) >> 63))
-            length = lengths[i] - half
+            start, length = _halve(table, starts[i], lengths[i], values[i])
             starts[i], lengths[i] = start, length
             prefetch(table, start + (length >> 1))
             active[u64(kept)] = i
@@ -54,14 +66,24 @@ def find_gaps(ordered: Array, n: int, gaps: Array) -> int:
     return count
 
 
+@serial
+def fill_guide(gaps: Array, excluded: int, shift: int, guide: Array) -> None:
+    """guide[i] counts the gaps below i << shift. Ranks are uniform, so most searches then fit one window."""
+    for gap in gaps[:excluded]:
+        guide[(gap >> shift) + 1] += 1
+    for i in range(1, len(guide)):
+        guide[i] += guide[i - 1]
+
+
 @runs
-def skip_excluded(first: int, stop: int, _: Array, gaps: Array, excluded: int, out: Array) -> int:
+def skip_excluded(first: int, stop: int, _: Array, gaps: Array, guide: Array, shift: int, out: Array) -> int:
     """Replace each rank in `out` by the allowed value of that rank. A task is a TILE."""
     starts, lengths, ranks = stack(TILE, np.int64), stack(TILE, np.int64), stack(TILE, np.int64)
     for tile in range(first, stop):
         part = out[tile * TILE : (tile + 1) * TILE]
         for i in range(len(part)):
-            starts[i], lengths[i], ranks[i] = 0, excluded, i64(part[i])
+            cell = u64(part[i] >> shift)
+            starts[i], lengths[i], ranks[i] = guide[cell], guide[cell + u64(1)] - guide[cell], i64(part[i])
         search_tile(gaps, starts, lengths, ranks, len(part))
         for i in range(len(part)):
             part[i] = ranks[i] + starts[i]

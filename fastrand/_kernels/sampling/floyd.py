@@ -10,22 +10,27 @@ floyd_parallel.py by partitioning. All three turn the same targets into the same
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, inline, u64
-from fastrand._core.intrinsics import leading_zeros, prefetch, reinterpret
-from fastrand._core.streams import below, open_lane
-from fastrand._kernels.sampling.runs import DONE, runs
+from fastrand._core.compile import Array, helper, i64, inline, u32, u64
+from fastrand._core.intrinsics import leading_zeros, reinterpret, stack
+from fastrand._core.streams import below, fill_bits, open_lane, open_stream
+from fastrand._kernels.sampling.runs import DONE, blocks, runs
 
 BLOCK = 4096  # Draws that share a lane.
 MAX_K = 2**31 - 1  # Tables hold 32-bit positions.
 GOLDEN = 0x9E3779B97F4A7C15
 MIN_SLOTS = 2048  # Short rows then almost never collide, and the table still sits in L1.
-CACHED_SLOTS = 1 << 17  # Larger tables leave L2.
-LOOKAHEAD = 32
+MIN_LONG = 200  # Rows from this length on are worth vector draws and a filter.
+TILE = 512
 
 
 def table_words(k: int) -> int:
     """The scratch for a table of `k` entries: at most a quarter full, as each collision costs a misprediction."""
     return max(MIN_SLOTS, 1 << (4 * k - 1).bit_length()) // 2
+
+
+def row_words(k: int) -> int:
+    """The scratch for `sample_rows`: a table, then a list of `k` positions. Sparse rows touch a quarter of it."""
+    return table_words(k) + blocks(k, 2)
 
 
 @inline
@@ -53,19 +58,58 @@ def probe(table: Array, out: Array, start: int, value: int) -> int:
 
 
 @inline
+def _settle_one(table: Array, out: Array, start: int, base: int, i: int) -> None:
+    slot = probe(table, out, start, out[u64(i)])
+    holder = table[slot]
+    table[slot] = i + 1
+    if holder > start:
+        fresh = base + (i - start)
+        out[u64(holder - 1)] = fresh
+        table[probe(table, out, start, fresh)] = holder
+
+
+@inline
 def settle(table: Array, out: Array, start: int, k: int, n: int) -> None:
     """Turn the `k` targets from `out[start]` into a sample of [0, n)."""
-    far = len(table) > CACHED_SLOTS
     for i in range(start, start + k):
-        if far:
-            prefetch(table, _home(table, out[u64(min(i + LOOKAHEAD, start + k - 1))]))
-        slot = probe(table, out, start, out[u64(i)])
-        holder = table[slot]
-        table[slot] = i + 1
-        if holder > start:
-            fresh = n - k + (i - start)
-            out[u64(holder - 1)] = fresh
-            table[probe(table, out, start, fresh)] = holder
+        _settle_one(table, out, start, n - k, i)
+
+
+@inline
+def _bit_of(bitmap: Array, value: int) -> tuple[int, int]:
+    hashed = u64(value) * u64(GOLDEN) >> u64(leading_zeros(u64(len(bitmap)) | u64(1)) - 5)
+    return hashed >> u64(6), u64(1) << (hashed & u64(63))
+
+
+@helper
+def _settle_long(table: Array, suspects: Array, row: Array, n: int) -> None:
+    """`settle` for one long row, in which most targets are unique and need no place in the table.
+
+    Two passes without branches, over bitmaps that borrow the table's memory, find the few that
+    may not be: those that share a bit with another, and those of n - k or more.
+    """
+    base, words = n - len(row), reinterpret(table, np.uint64)
+    seen, shared = words[: len(words) // 4], words[: len(words) // 32]  # At least 32 and 4 bits a target.
+    clear(seen)
+    count = 0
+    for i in range(len(row)):
+        word, bit = _bit_of(seen, row[i])
+        suspects[u64(count)] = i
+        count += seen[word] & bit != 0
+        seen[word] |= bit
+    clear(shared)
+    for i in suspects[:count]:
+        word, bit = _bit_of(shared, row[i])
+        shared[word] |= bit
+    count = 0
+    for i in range(len(row)):
+        word, bit = _bit_of(shared, row[i])
+        suspects[u64(count)] = i
+        count += (shared[word] & bit != 0) | (row[i] >= base)
+    table = table[: min(len(table), 1 << (64 - leading_zeros(u64(8 * count + 1))))]
+    clear(table)
+    for i in suspects[:count]:
+        _settle_one(table, row, 0, base, i64(i))
 
 
 @inline
@@ -96,30 +140,66 @@ def sample_row(lane: Array, pool: Array, table: Array, out: Array, start: int, k
         settle(table, out, start, k, n)
 
 
+@inline
+def _draw_rising(stream: Array, bits: Array, out: Array, lowest: int) -> None:
+    """Draw a tile with out[i] below lowest + i < 2^32: Lemire's method, with a product that vectorises."""
+    unfair = True
+    while unfair:
+        fill_bits(stream, bits, len(out))
+        doubtful = unfair = False
+        for i in range(len(out)):
+            bound = u64(u32(lowest + i))
+            product = (bits[i] >> u64(32)) * bound + (u64(u32(bits[i])) * bound >> u64(32))
+            out[i] = product >> u64(32)
+            doubtful |= u32(product) == 0
+        if doubtful:  # For one draw in 2^32. Drawing the whole tile again is as exact as redrawing that one.
+            for i in range(len(out)):
+                unfair |= bits[i] * u64(lowest + i) < (u64(0) - u64(lowest + i)) % u64(lowest + i)
+
+
+@helper
+def _draw_block(key: Array, block: int, out: Array, column: int, k: int, lowest: int) -> None:
+    """Fill `out`, which begins at `column` of rows of `k`. Column i is drawn below lowest + i."""
+    if k >= MIN_LONG and lowest + (k - 1) < 2**32:
+        stream, bits, at = open_stream(key, block), stack(TILE, np.uint64), 0
+        while at < len(out):
+            part = out[at : at + min(TILE, k - column)]
+            _draw_rising(stream, bits, part, lowest + column)
+            at, column = at + len(part), (column + len(part)) % k
+        return
+    lane, bound = open_lane(key, block), lowest + column
+    for i in range(len(out)):
+        out[i] = below(lane, bound)
+        bound = lowest if bound == lowest + (k - 1) else bound + 1
+
+
 @runs
-def draw_targets(first: int, stop: int, _: Array, key: Array, out: Array, k: int, lowest: int) -> int:
-    """Fill each row of `k` with draws below lowest, lowest + 1, and so on. A task is a BLOCK of `out`."""
+def draw_targets(first: int, stop: int, _: Array, key: Array, offset: int, out: Array, k: int, lowest: int) -> int:
+    """The targets that `sample_rows` draws from block number `offset` on. A task is a BLOCK of `out`."""
     for block in range(first, stop):
-        lane = open_lane(key, block)
-        column = block * BLOCK % k
-        for i in range(block * BLOCK, min((block + 1) * BLOCK, len(out))):
-            out[u64(i)] = below(lane, lowest + column)
-            column = 0 if column == k - 1 else column + 1
+        _draw_block(key, offset + block, out[block * BLOCK : (block + 1) * BLOCK], block * BLOCK % k, k, lowest)
     return DONE
 
 
 @runs
-def settle_rows(first: int, stop: int, scratch: Array, out: Array, k: int, n: int, rows_each: int) -> int:
-    """Settle every row of `k` targets. A task is `rows_each` rows, and `scratch` is `table_words(k)`."""
-    table = reinterpret(scratch, np.uint32)
-    if n <= len(table):
+def sample_rows(first: int, stop: int, scratch: Array, key: Array, out: Array, k: int, n: int, rows_each: int) -> int:
+    """Fill each row of `k` with a sample. A task is `rows_each` rows, and `scratch` is `row_words(k)`."""
+    suspects, table = reinterpret(scratch[-k // 2 :], np.uint32), reinterpret(scratch[: -k // 2], np.uint32)
+    length = rows_each * k
+    pooled, blocks_each = n <= len(table), (length + BLOCK - 1) // BLOCK
+    if pooled:
         fill_pool(table[:n])
-        for row in range(first * rows_each, min(stop * rows_each, len(out) // k)):
-            settle_in_pool(table, out, row * k, k, n)
-        return DONE
     for task in range(first, stop):
-        part = out[task * rows_each * k : (task + 1) * rows_each * k]
-        clear(table)
-        for row in range(len(part) // k):
-            settle(table, part, i64(row * k), k, n)
+        part = out[task * length : (task + 1) * length]
+        for at in range(0, len(part), BLOCK):
+            _draw_block(key, task * blocks_each + at // BLOCK, part[at : at + BLOCK], at % k, k, n - k + 1)
+        if not pooled and k < MIN_LONG:
+            clear(table)
+        for start in range(0, len(part), k):
+            if pooled:
+                settle_in_pool(table, part, start, k, n)
+            elif k < MIN_LONG:
+                settle(table, part, start, k, n)
+            else:
+                _settle_long(table, suspects, part[start : start + k], n)
     return DONE

@@ -10,7 +10,7 @@ from fastrand._core.compile import Array, helper, i64, inline, serial, u64
 from fastrand._core.intrinsics import prefetch, reinterpret, stack
 from fastrand._core.streams import below, open_lane, open_stream
 from fastrand._kernels.sampling.alias import draw_many, draw_one
-from fastrand._kernels.sampling.exclusion import TILE, search_tile
+from fastrand._kernels.sampling.exclusion import TILE, search, search_tile
 from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, probe, sample_row
 from fastrand._kernels.sampling.runs import DONE, phase, runs
 
@@ -118,6 +118,12 @@ def uniform_negatives(
     return DONE
 
 
+@inline
+def _is_last(items: Array, start: int, stop: int, value: int) -> bool:
+    """Whether `items[start:stop]` ends in `value`, without a branch."""
+    return bool((stop > start) & (items[u64(max(stop - 1, 0))] == value))
+
+
 @helper
 def _propose(stream: Array, buckets: Array, items: Array, origins: Array, degrees: Array, out: Array) -> None:
     """Fill a tile with weighted draws that are not among their rows' items, or PENDING after ROUNDS tries."""
@@ -134,20 +140,11 @@ def _propose(stream: Array, buckets: Array, items: Array, origins: Array, degree
         kept = 0
         for i in range(count):
             place = places[i]
-            positive = (starts[i] > origins[place]) & (items[u64(max(starts[i] - 1, 0))] == draws[i])
+            positive = _is_last(items, origins[place], starts[i], draws[i])
             out[place] = PENDING if positive else draws[i]
             places[u64(kept)] = place
             kept += positive
         count = kept
-
-
-@inline
-def _contains(items: Array, start: int, length: int, value: int) -> bool:
-    while length > 1:
-        half = length >> 1
-        start += half * (items[u64(start + half)] <= value)
-        length -= half
-    return bool(length > 0 and items[u64(start)] == value)
 
 
 @helper
@@ -170,7 +167,7 @@ def _accept(
             if attempts < 0:
                 return i
             item = draw_one(lane, buckets)
-            item = PENDING if _contains(items, origin, degree, item) else item
+            item = PENDING if _is_last(items, origin, search(items, origin, degree, item), item) else item
         out[u64(i)] = item
     return stop
 

@@ -131,7 +131,7 @@ def weighted_edges(
     weight_starts: Array,
     positive: Array,
 ) -> int:
-    """`scratch` holds two words for each edge of the longest row."""
+    """`scratch` holds two words for each edge of the longest row, and a WINDOW."""
     space = reinterpret(scratch, np.float64)
     for task in range(first, stop):
         lane, low, high = open_lane(key, task), task * ROWS, min((task + 1) * ROWS, len(starts))

@@ -7,15 +7,17 @@ An empty `source` stands for 0, 1, 2 and so on.
 import numpy as np
 
 from fastrand._core.checks import allocate, frozen
-from fastrand._core.compile import Array, helper, i64, u32, u64
+from fastrand._core.compile import Array, entry, helper, i64, inline, u32, u64
 from fastrand._core.intrinsics import stack
-from fastrand._core.streams import fill_bits, open_stream
+from fastrand._core.streams import Key, below, fill_bits, key_from, open_lane, open_stream
 from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
 from fastrand._kernels.sampling.runs import DONE, blocks, phase, row_key, runs
 from fastrand._kernels.tasks import step
 
 TILE = 512
 BLOCK = 16 * TILE
+TASK = 2048  # Short rows share a stream, up to this many values.
+MIN_TILED = 24  # Shorter rows draw their places one by one.
 MAX_DIRECT = 1 << 19  # The longest row that is shuffled in one piece.
 BUCKET_BITS = 16  # Buckets of at most 2^16 values fit L2.
 
@@ -42,32 +44,49 @@ def draw_places(stream: Array, start: int, count: int, places: Array) -> None:
             places[i] = product >> u64(32)
 
 
+@inline
+def _insert(source: Array, out: Array, here: int, place: int) -> None:
+    """One step of the inside-out form, which copies as it goes. `source` may be `out`."""
+    value = u64(source[u64(here)]) if len(source) else u64(here)
+    out[u64(here)] = out[u64(place)]
+    out[u64(place)] = value
+
+
 @helper
-def _fisher_yates(stream: Array, source: Array, out: Array) -> None:
-    """The inside-out form, which copies as it goes. `source` may be `out`."""
-    places = stack(TILE, np.uint32)
-    for start in range(0, len(out), TILE):
-        count = min(TILE, len(out) - start)
-        draw_places(stream, start, count, places)
-        for i in range(count):
-            here = u64(start + i)
-            value = u64(source[here]) if len(source) else here
-            out[here] = out[places[i]]
-            out[places[i]] = value
+def _fisher_yates(key: Key, task: int, source: Array, out: Array, n: int) -> None:
+    """Shuffle each row of `n`."""
+    stream, lane, places = open_stream(key, task), open_lane(phase(key, 2), task), stack(TILE, np.uint32)
+    for at in range(0, len(out), max(n, 1)):
+        given, row = source[at : at + n], out[at : at + n]
+        if n < MIN_TILED:
+            for i in range(n):
+                _insert(given, row, i, below(lane, i + 1))
+            continue
+        for start in range(0, n, TILE):
+            count = min(TILE, n - start)
+            draw_places(stream, start, count, places)
+            for i in range(count):
+                _insert(given, row, start + i, places[i])
+
+
+@entry
+def shuffle_direct(bit_source: int, source: Array, out: Array, n: int) -> None:
+    """`shuffle_rows` for work that `is_direct`, taking the key itself: the cheapest call there can be."""
+    _fisher_yates(key_from(bit_source), i64(0), source, out, n)
+
+
+def is_direct(size: int, n: int) -> bool:
+    """Whether `size` values, in rows of `n`, are a single task."""
+    return size <= TASK or size == n <= MAX_DIRECT
 
 
 @runs
-def _shuffle_runs(
-    first: int, stop: int, _: Array, key: Array, source: Array, out: Array, bounds: Array, n: int, rows_each: int
-) -> int:
-    """A task is `rows_each` rows of `n`; or, given `bounds`, one bucket."""
+def _shuffle_runs(first: int, stop: int, _: Array, key: Array, source: Array, out: Array, bounds: Array, n: int) -> int:
+    """A task is as many rows of `n` as fit in TASK, and at least one; or, given `bounds`, one bucket."""
+    length = max(TASK // n, 1) * n
     for task in range(first, stop):
-        stream = open_stream(key, task)
-        for row in range(task * rows_each, (task + 1) * rows_each):
-            start, end = (bounds[row], bounds[row + 1]) if len(bounds) else (row * n, (row + 1) * n)
-            if start >= len(out):
-                break
-            _fisher_yates(stream, source[start:end], out[start:end])
+        start, end = (bounds[task], bounds[task + 1]) if len(bounds) else (task * length, (task + 1) * length)
+        _fisher_yates(phase(key, 0), task, source[start:end], out[start:end], end - start if len(bounds) else n)
     return DONE
 
 
@@ -102,16 +121,16 @@ def _shuffle_in_buckets(key: Array, source: Array, out: Array) -> None:
     else:
         size = partition.block_size
         _scatter_positions(partition.blocks, 1.5 * size, size, labels, partition.offsets, scattered)
-    _shuffle_runs(buckets, n / buckets, key, frozen(scattered), out, partition.bounds, 0, 1)
+    _shuffle_runs(buckets, n / buckets, key, frozen(scattered), out, partition.bounds, n)
 
 
 def shuffle_rows(key: Array, source: Array, out: Array, n: int) -> None:
     """Shuffle each row of `n` from the flat, read-only `source` into `out`, which is the same memory or apart."""
     if n <= MAX_DIRECT:
-        rows_each = max(1, BLOCK // 4 // n)
+        rows_each = max(1, TASK // n)
         rows = len(out) // n
         nanoseconds = min(rows, rows_each) * (n + 15)
-        _shuffle_runs(blocks(rows, rows_each), nanoseconds, key, source, out, NO_BOUNDS, n, rows_each)
+        _shuffle_runs(blocks(rows, rows_each), nanoseconds, key, source, out, NO_BOUNDS, n)
         return
     for row, start in enumerate(range(0, len(out), n)):
         _shuffle_in_buckets(row_key(key, row), source[start : start + n], out[start : start + n])

@@ -11,7 +11,7 @@ from fastrand._kernels.sampling.weights import draw_successively
 
 @runs
 def successive_rows(first: int, stop: int, scratch: Array, key: Array, weights: Array, out: Array, k: int) -> int:
-    """A task is a row of `k`. `scratch` holds two words for each weight."""
+    """A task is a row of `k`. `scratch` holds two words for each weight, and a WINDOW."""
     n, space = len(weights), reinterpret(scratch, np.float64)
     remaining, totals = space[:n], space[n:]
     for row in range(first, stop):

@@ -48,6 +48,18 @@ def count_up_to(_: Any, table: Any, start: Any, length: Any, value: Any) -> Defi
     return types.int64(table, types.int64, types.int64, types.int64), emit
 
 
+@intrinsic(int)
+def unpredictable(_: Any, condition: Any, yes: Any, no: Any) -> Definition:
+    """`yes if condition else no`, marked so that LLVM does not turn it into a branch."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        chosen = b.select(*args)
+        chosen.set_metadata("unpredictable", b.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), emit
+
+
 def _fold(context: Any, b: Any, sig: Any, args: Any, filler: float, step: Callable[[Any], None]) -> None:
     """Call `step` on each COLUMNS floats of (array, start, length), widened; `filler` completes the last."""
     kind, (array, start, length) = sig.args[0], args

@@ -2,8 +2,12 @@
 
 import math
 
-from fastrand._core.compile import Array, f64, helper, inline, u64
+import numpy as np
+
+from fastrand._core.compile import Array, f64, helper, i64, inline, u64
+from fastrand._core.intrinsics import bits_from_float, reinterpret
 from fastrand._core.streams import next_bits, unit
+from fastrand._kernels.sampling.exclusion import search
 from fastrand._kernels.sampling.runs import DONE, runs
 from fastrand._kernels.sampling.vector import column_sums
 
@@ -51,14 +55,13 @@ def is_usable(total: float) -> bool:
 
 @inline
 def draw_from_totals(lane: Array, totals: Array, count: int) -> int:
-    """An index below `count`, in proportion to the steps of `totals`. A step of zero is never drawn."""
+    """An index below `count`, in proportion to the steps of `totals`, which has a WINDOW of padding.
+
+    A step of zero is never drawn.
+    """
     target = unit(next_bits(lane)) * totals[u64(count - 1)]
-    index = 0
-    while count > 1:
-        half = count >> 1
-        index += half * (totals[u64(index + half - 1)] <= target)
-        count -= half
-    return index
+    # Floats that are not negative are in the order of their bits.
+    return search(reinterpret(totals, np.int64), 0, count, i64(bits_from_float(target)))
 
 
 @helper
