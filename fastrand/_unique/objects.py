@@ -26,9 +26,12 @@ def _order(items: list[Any]) -> list[int]:
 def _codes_by_sorting(x: Array) -> Array:
     """For lists and other objects that have an order but no hash."""
     try:
-        return np.unique(x, return_inverse=True)[1].astype(np.float64)
+        values, codes = np.unique(x, return_inverse=True)
+        if not (values[:-1] < values[1:]).all():  # Sets compare without an error, but not as an order.
+            raise TypeError("their order is only partial")
     except (TypeError, ValueError) as error:
         raise TypeError(f"x holds objects that can be neither hashed nor sorted ({error})") from None
+    return codes.astype(np.float64)
 
 
 def object_codes(x: Array) -> Array:

@@ -1,0 +1,29 @@
+"""Calls that reach the kernels of `unique` and `unique_with_counts`."""
+
+import functools
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from fastrand._core.compile import Array
+from fastrand._unique.api import unique, unique_with_counts
+
+LONG = 200_000  # Past every threshold for short input.
+
+
+def _every_way(x: Array) -> None:
+    for index_type in (np.int64, np.int32):
+        unique_with_counts(x, index_type)
+    unique(x, return_counts=True)
+    unique(x, return_inverse=True)
+
+
+def _for_dtype(dtype: str) -> None:
+    spread = np.arange(LONG) * 0x1F3D5B79A1C3E5F7  # Wraps around, to fill all 64 bits.
+    for x in (spread[:100], np.sort(spread[np.arange(LONG) % 5000]), spread):
+        _every_way((x / 2**50 if dtype[0] == "f" else x).astype(dtype))
+
+
+def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
+    for dtype in ("int64", "int32", "int16", "int8", "float64", "float32", "float16", "U20"):
+        yield f"unique, {dtype}", functools.partial(_for_dtype, dtype)
