@@ -1,5 +1,6 @@
 """`unique` and `unique_with_counts`."""
 
+import itertools
 import math
 from typing import Any, Literal, SupportsIndex, overload
 
@@ -12,17 +13,30 @@ from fastrand._core.compile import Array
 from fastrand._unique.groups import distinct
 from fastrand._unique.numbers import INT64, Wanted
 from fastrand._unique.results import UniqueResult, UniqueWithCountsResult
+from fastrand._unique.text import from_arrow
 
 INDEX_TYPES = np.dtype(np.int32), INT64
 MAX_INT32 = 2**31 - 1
+WANTED = {parts: Wanted(parts[0], parts[1], parts[2]) for parts in itertools.product((False, True), repeat=3)}
 WITH_COUNTS = {dtype: Wanted(first=False, inverse=True, counts=True, dtype=dtype) for dtype in INDEX_TYPES}
 
 
-def _read(x: Any) -> Array:
+def _read(x: Any) -> tuple[Array, Any]:
+    """`x` as an array, and None; or the bytes that stand in for Arrow strings, and those strings."""
+    if type(x) is np.ndarray:
+        return x, None
+    if text := from_arrow(x):
+        return text
     array = checks.as_array(x, "x")
-    if array is not x and array.shape == () and array.dtype == object and hasattr(x, "__iter__"):
+    if array.shape == () and array.dtype == object and hasattr(x, "__iter__"):
         raise TypeError(f"x cannot be read as an array: it is a {type(x).__name__}; pass a list or an array")
-    return array
+    return array, None
+
+
+def _as_given(values: Array, first: Array, dtype: np.dtype[Any], strings: Any) -> Array:
+    if strings is not None:
+        return np.array(strings.take(first))
+    return values if values.dtype is dtype else values.astype(dtype, copy=False)
 
 
 def _plain(x: Array) -> Array:
@@ -73,14 +87,14 @@ def unique_with_counts(x: ArrayLike, dtype: DTypeLike = np.int64) -> UniqueWithC
     >>> out, index, count
     (array([2, 3, 1, 5]), array([0, 1, 1, 2, 3, 1]), array([1, 3, 1, 1]))
     """
-    array = _read(x)
+    array, strings = _read(x)
     check_vector(array.ndim)
     index_type = INT64 if dtype is np.int64 else checks.as_dtype(dtype, INDEX_TYPES)
     wide = array.size > MAX_INT32  # Whether int32 will do is then known only from the result.
-    values, (_, inverse, counts) = distinct(_plain(array), False, False, WITH_COUNTS[INT64 if wide else index_type])
+    values, (first, inverse, counts) = distinct(_plain(array), False, False, WITH_COUNTS[INT64 if wide else index_type])
     if wide:
         counts, inverse = narrowed(counts, index_type), inverse.astype(index_type, copy=False)
-    return UniqueWithCountsResult(values.astype(array.dtype, copy=False), inverse, counts)
+    return UniqueWithCountsResult(_as_given(values, first, array.dtype, strings), inverse, counts)
 
 
 @overload
@@ -152,10 +166,11 @@ def unique(
     array([[7, 1],
            [0, 2]])
     """
-    array = _read(x)
+    array, strings = _read(x)
     if axis is not None:
         axis = normalize_axis_index(checks.as_integer(axis, "axis"), array.ndim)
-    wanted, equal_nan = Wanted(return_index, return_inverse, return_counts), bool(equal_nan)
+    wanted = WANTED[bool(return_index) or strings is not None, bool(return_inverse), bool(return_counts)]
+    equal_nan = bool(equal_nan)
     if array.ndim == 1:
         values, groups = distinct(_plain(array), equal_nan, sorted, wanted)
     elif axis is None:
@@ -167,7 +182,7 @@ def unique(
         values, groups = distinct(slices.reshape(len(slices), math.prod(slices.shape[1:])), equal_nan, sorted, wanted)
         values = values.reshape(len(values), *slices.shape[1:])
         values = np.moveaxis(values, 0, axis) if axis else values
-    values = values.astype(array.dtype, copy=False)
+    values = _as_given(values, groups.first, array.dtype, strings)
     if not (return_index or return_inverse or return_counts):
         return values
     parts = {"values": values}

@@ -7,8 +7,11 @@ from fastrand._kernels.unique.keys import number_source
 from fastrand._kernels.unique.moves import take
 from fastrand._kernels.unique.table import Groups
 from fastrand._unique.lexical import lexical_order
-from fastrand._unique.numbers import Wanted, first_seen, is_number, reordered, sorted_numbers
+from fastrand._unique.numbers import NOTHING, Wanted, first_seen, is_number, reordered, sorted_numbers
 from fastrand._unique.records import group_records
+from fastrand._unique.text import from_objects
+
+ALWAYS_COMPARE = {"c": 2500, "f": 2500, "S": 500, "U": 500}  # The most values, for each kind; "f" is long double.
 
 
 def _keep_least_nan(x: Array, values: Array, groups: Groups) -> None:
@@ -17,6 +20,23 @@ def _keep_least_nan(x: Array, values: Array, groups: Groups) -> None:
         nans = np.flatnonzero(np.isnan(x))
         groups.first[-1] = nans[lexical_order(x[nans])[0]]
         values[-1] = x[groups.first[-1]]
+
+
+def _by_comparison(x: Array, wanted: Wanted) -> tuple[Array, Groups] | None:
+    """For a few strings or complex numbers, sorting them all is quickest. None if there are NaNs."""
+    needs_order = wanted.first or wanted.inverse
+    order = x.argsort(kind="stable" if wanted.first else None) if needs_order else NOTHING
+    ordered = x.take(order) if needs_order else np.sort(x)
+    if ordered[-1] != ordered[-1]:
+        return None
+    is_head = np.empty(x.size + 1, np.bool_)
+    is_head[0] = is_head[-1] = True
+    np.not_equal(ordered[1:], ordered[:-1], is_head[1:-1])
+    edges, inverse = is_head.nonzero()[0], wanted.new_inverse(x.size)
+    heads, counts = edges[:-1], edges[1:] - edges[:-1] if wanted.counts else NOTHING
+    if wanted.inverse:
+        inverse[order] = is_head[:-1].cumsum() - 1
+    return ordered.take(heads), Groups(order.take(heads) if wanted.first else NOTHING, inverse, counts)
 
 
 def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple[Array, Groups]:
@@ -29,6 +49,11 @@ def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple
         if in_order:
             return sorted_numbers(x, equal_nan, wanted)
         groups = first_seen(number_source(x, equal_nan), wanted.new_inverse(x.size))
+        return take(x, groups.first), groups
+    if in_order and x.ndim == 1 and len(x) <= ALWAYS_COMPARE.get(kind, 0) and (found := _by_comparison(x, wanted)):
+        return found
+    if x.ndim == 1 and kind in "OT" and (text := from_objects(x)) is not None:
+        _, groups = distinct(text, equal_nan, in_order, wanted._replace(first=True))
         return take(x, groups.first), groups
     groups = group_records(x, equal_nan, wanted)
     values = take(x, groups.first)

@@ -5,22 +5,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._kernels.unique.buckets import SHORT, group_in_buckets
+from fastrand._kernels.unique.buckets import group_in_buckets
 from fastrand._kernels.unique.chunks import group_in_chunks
 from fastrand._kernels.unique.estimate import estimate
 from fastrand._kernels.unique.keys import Source, as_words, number_source
 from fastrand._kernels.unique.moves import look_up, take
 from fastrand._kernels.unique.order import stable_order
-from fastrand._kernels.unique.runs import Runs, places_at_once, runs_at_once
-from fastrand._kernels.unique.sort import sorted_copy
-from fastrand._kernels.unique.table import Groups, group_short
+from fastrand._kernels.unique.runs import Runs, runs_at_once
+from fastrand._kernels.unique.sort import sort_in_place, sorted_copy
+from fastrand._kernels.unique.table import SHORT, Groups, group_short
 
 INT64: np.dtype[Any] = np.dtype(np.int64)
-NOTHING = np.empty(0, INT64)
-# Up to these lengths, NumPy's sort and its argsort cost less than deciding whether to hash.
-ALWAYS_SORT, ALWAYS_ARGSORT = 1 << 15, 1 << 12
+NOTHING, NO_PARTS = np.empty(0, INT64), np.empty((0, 0), INT64)
+NO_GROUPS = Groups(NOTHING, NOTHING, NOTHING)
+# Up to these lengths, NumPy's sort, argsort and stable argsort cost less than any plan of ours.
+ALWAYS_SORT, ALWAYS_ARGSORT, ALWAYS_STABLE = 1 << 15, 12_000, 2_000
 # Hashing first pays once a key repeats this often, against a sort and against an argsort.
 REPEATS_TO_BEAT_SORT, REPEATS_TO_BEAT_ARGSORT = 32, 8
+CACHED_SORT = 1 << 22  # Bytes. A sort that stays in cache is harder to beat.
 
 
 class Wanted(NamedTuple):
@@ -49,7 +51,7 @@ def first_seen(source: Source, inverse: Array) -> Groups:
 
 def ascending(x: Array) -> Array:
     """The stable order of numbers."""
-    return x.argsort(kind="stable") if x.size <= ALWAYS_ARGSORT else stable_order(x)[0]
+    return x.argsort(kind="stable") if x.size <= ALWAYS_STABLE else stable_order(x)[0]
 
 
 def reordered(values: Array, groups: Groups, order: Array) -> tuple[Array, Groups]:
@@ -63,16 +65,21 @@ def reordered(values: Array, groups: Groups, order: Array) -> tuple[Array, Group
 
 def _sort_short(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
     if wanted.first or wanted.inverse:
-        order = x.argsort(kind="stable" if wanted.first else None)
-        ordered = x.take(order)
+        parts = np.empty((4, x.size), INT64)
+        parts[1] = order = x.argsort(kind="stable" if wanted.first or x.itemsize == 1 else None)
+        values = x.take(order)
     else:
-        order, ordered = NOTHING, sorted_copy(x)
-    words, counts, heads = runs_at_once(number_source(ordered, equal_nan), as_words(ordered))
-    first = inverse = NOTHING
-    if order is not NOTHING:
-        first, inverse = np.empty(words.size if wanted.first else 0, INT64), wanted.new_inverse(x.size)
-        places_at_once(heads, order, first, inverse)
-    return words.view(x.dtype), Groups(first, inverse, counts)
+        parts, values = np.empty((1, x.size), INT64) if wanted.counts else NO_PARTS, x.copy()
+        sort_in_place(values)
+    found = runs_at_once(number_source(values, equal_nan)[:], as_words(values), parts)
+    values.resize(found, refcheck=False)  # No view of it is left.
+    if parts is NO_PARTS:
+        return values, NO_GROUPS
+    return values, Groups(
+        parts[2, :found].copy() if wanted.first else NOTHING,
+        parts[3].copy() if wanted.inverse else NOTHING,
+        parts[0, :found].copy() if wanted.counts else NOTHING,
+    )
 
 
 def _restore_zero_and_nans(x: Array, values: Array) -> None:
@@ -103,11 +110,12 @@ def _sort_long(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups
 def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
     """The distinct numbers in ascending order, and their groups."""
     needs_order = wanted.first or wanted.inverse
-    if x.size <= (ALWAYS_ARGSORT if needs_order else ALWAYS_SORT):
+    if x.size <= (ALWAYS_STABLE if wanted.first else ALWAYS_ARGSORT if wanted.inverse else ALWAYS_SORT):
         return _sort_short(x, equal_nan, wanted)
     source = number_source(x, equal_nan)
     guess = estimate(source)
-    if guess.distinct * (REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT) <= x.size:
+    repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if x.nbytes < CACHED_SORT else 1)
+    if guess.distinct * repeats <= x.size:
         inverse = wanted.new_inverse(x.size)
         groups = group_short(source, inverse) if x.size <= SHORT else group_in_chunks(source, guess, inverse)
         if groups:

@@ -77,11 +77,11 @@ def _inverse(chunk: Array, number: int, total: Summary, order: Array | None, dty
     narrowed(total.counts[:0] if dtype == np.int64 else total.counts, dtype)
     values, first, inverse = _first_seen(chunk, return_inverse=True)
     places, unmatched = _find(values, total.values, order)
-    # A NaN equals nothing, but has an entry that was first seen just where it is.
-    positions = total.edges[number] + first[unmatched]
-    places[unmatched] = total.first.searchsorted(positions)
-    if not np.isin(positions, total.first[places[unmatched].clip(max=total.first.size - 1)]).all():
+    strays = values[unmatched]
+    if (strays == strays).any():
         raise ValueError("x gave other values when it was computed again; persist it, or seed what makes it")
+    # A NaN equals nothing, but has an entry that was first seen just where it is.
+    places[unmatched] = total.first.searchsorted(total.edges[number] + first[unmatched])
     return places.astype(dtype, copy=False).take(inverse)
 
 

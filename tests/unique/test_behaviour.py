@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -212,3 +213,24 @@ def test_stored_results_open():
     with_counts, everything = pickle.loads((Path(__file__).parent / "stored_results.pickle").read_bytes())
     assert_same((with_counts.out, with_counts.index, with_counts.count), ([5, 3], [0, 1, 0], [2, 1]))
     assert_same((everything.values, everything.indices), ([3, 5], [1, 0]))
+
+
+@pytest.mark.parametrize(
+    "odd_one",
+    ["", "a\0", "a" * 8, "a" * 9, "a" * 10_000, "\N{SNOWMAN}", "\U0001f600", "\ud800", b"a", 7],
+    ids=range(10),
+)
+@pytest.mark.parametrize("place", [0, 999])
+def test_long_lists_of_strings(odd_one, place):
+    items = [["a", "\uffff", "ab", "b" * 17][i % 4] + "x" * (i % 3) for i in range(999)]
+    items.insert(place, odd_one)
+    x = np.array(items, object)
+    assert fr.unique_with_counts(x).out.tolist() == list(dict.fromkeys(items))
+    if isinstance(odd_one, str):
+        for held in [x] if odd_one == "\ud800" else [x, x.astype("T"), pa.array(items), pd.Series(items)]:
+            values, counts = fr.unique(held, return_counts=True)
+            assert list(zip(values, counts, strict=True)) == sorted(Counter(items).items())
+
+
+def test_a_column_of_empty_strings():
+    assert_same(fr.unique(pa.array([""] * 999), return_counts=True), (np.array([""], object), [999]))

@@ -15,10 +15,19 @@ from fastrand._kernels.partition import MAX_BUCKETS, MOVE_NS, Partition, advance
 from fastrand._kernels.tasks import claim, step
 from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix, number_source
 from fastrand._kernels.unique.moves import look_up
-from fastrand._kernels.unique.table import Groups, Tables, address, count_at, group_short, identify, new_tables, tally
+from fastrand._kernels.unique.table import (
+    SHORT,
+    Groups,
+    Tables,
+    address,
+    count_at,
+    group_short,
+    identify,
+    new_tables,
+    tally,
+)
 
 BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
-SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
 LABEL_BLOCK = 32 * TILE
 LABEL_NS, MARK_NS = 0.6, 4.0
 

@@ -13,7 +13,7 @@ from fastrand._kernels.tasks import step
 from fastrand._kernels.unique.estimate import Estimate
 from fastrand._kernels.unique.keys import TILE, Source
 from fastrand._kernels.unique.moves import look_up
-from fastrand._kernels.unique.table import Groups, Tables, address, count_at, identify, key_at, new_tables, scan
+from fastrand._kernels.unique.table import SHORT, Groups, Tables, address, count_at, identify, key_at, new_tables, scan
 
 MAX_KEYS = 600_000  # A larger table misses the last cache so often that partitioning is quicker.
 MIN_REPEATS = 8  # Values in a chunk for each distinct key. Below this, the tables would outweigh the input.
@@ -73,7 +73,8 @@ def _slots_for(distinct: int, values: int) -> int:
 
 
 def _first_tables(rows: int, values: int, guess: Estimate) -> Tables:
-    slots, capacity = _slots_for(guess.distinct, values), 2 * guess.distinct
+    slots = _slots_for(guess.distinct, values)
+    capacity = max(2 * guess.distinct, slots // 4)
     span = guess.highest - guess.lowest
     direct_slots = 1 << (span + span // 16 + 64).bit_length()  # With room for what the sample missed.
     if direct_slots > 2 * slots:
@@ -107,7 +108,7 @@ def _grown(tables: Tables, expected: int = 0) -> Tables:
 def _count(tables: Tables, source: Source, starts: Array, stops: Array, inverse: Array) -> Tables | None:
     """Scan a span for each table, replacing the tables as they fill. None if they would grow too large."""
     cursors, rows = starts.copy(), starts.size
-    limit = min(MAX_KEYS, 2 * source.length // (MIN_REPEATS * rows))
+    limit = min(MAX_KEYS, max(2 * source.length // (MIN_REPEATS * rows), 2 * SHORT))
     while longest := min(int((stops - cursors).max()), STRETCH):
         goals = np.minimum(cursors + STRETCH, stops)
         _scan(rows, longest * SCAN_NS, tables, source, cursors, goals, inverse)
@@ -153,8 +154,8 @@ def group_in_chunks(source: Source, guess: Estimate, inverse: Array) -> Groups |
     Fills `inverse` unless it is empty; counts take its dtype.
     """
     n = source.length
-    threads = launch.threads_for(n * SCAN_NS)
-    rows = min(threads, n // (MIN_REPEATS * guess.distinct))
+    threads = launch.threads_for(n * SCAN_NS / 4)  # Each table must also pay for its merge.
+    rows = min(threads, max(n // (MIN_REPEATS * guess.distinct), int(guess.distinct <= 2 * SHORT)))
     if guess.distinct > MAX_KEYS or 3 * rows < threads:  # Buckets are three times the work, but use every thread.
         return None
     edges = np.arange(rows + 1) * n // rows

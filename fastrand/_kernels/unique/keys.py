@@ -7,7 +7,7 @@ exact and sorts as the number does. A row's key is a hash, and its groups must b
 import functools
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numba
 import numpy as np
@@ -17,6 +17,7 @@ from fastrand._core.intrinsics import call, reinterpret
 
 TILE = 512  # Keys, hashes and ids of a tile take a fifth of L1.
 WORDS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
+BYTE = WORDS[1]
 
 # Results never depend on it. Being secret, it keeps chosen keys from colliding in every table.
 SEED = int.from_bytes(os.urandom(7))
@@ -31,6 +32,10 @@ class Source(NamedTuple):
     length: int
     width: int
     setting: int  # Each loader says what it means.
+
+
+# `source[:]`, for short calls: Numba takes a microsecond longer to recognise a named tuple.
+Fields: TypeAlias = tuple[int, Array, int, int, int]
 
 
 @inline
@@ -91,15 +96,16 @@ def _number_loader(is_float: bool, width: int) -> int:
 
 
 @functools.cache
-def _format(kind: str, width: int, equal_nan: bool) -> tuple[int, int]:
+def _format(dtype: np.dtype[Any], equal_nan: bool) -> tuple[int, int, int]:
+    kind, width = dtype.kind, dtype.itemsize
     sign = 1 << (8 * width - 1)
     setting = {"i": -sign, "m": sign - 1, "M": sign - 1, "f": int(not equal_nan)}.get(kind, 0)  # NaT sorts last.
-    return _number_loader(kind == "f", width), setting
+    return _number_loader(kind == "f", width), width, setting
 
 
 def as_bytes(x: Array) -> Array:
     """A read-only view of the bytes of a contiguous 1-D array."""
-    data = x.view(np.uint8)
+    data = x.view(BYTE)
     data.setflags(write=False)
     return data
 
@@ -109,9 +115,8 @@ def number_source(x: Array, equal_nan: bool = True) -> Source:
 
     NaTs always share a key: every 64-bit pattern is a time, which leaves none to tell them apart.
     """
-    width = x.itemsize
-    loader, setting = _format(x.dtype.kind, width, equal_nan)
-    return Source(loader, as_bytes(x), x.size, width, setting)
+    loader, width, setting = _format(x.dtype, equal_nan)
+    return tuple.__new__(Source, (loader, as_bytes(x), x.size, width, setting))  # In half the time of Source(...).
 
 
 def as_words(x: Array) -> Array:

@@ -17,7 +17,7 @@ NS_PER_BYTE = 0.1
 
 
 @intrinsic(int)
-def _word_at(_: Any, data: Any, offset: Any) -> Definition:
+def word_at(_: Any, data: Any, offset: Any) -> Definition:
     """The eight bytes from `data[offset]`, aligned or not."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
@@ -41,9 +41,9 @@ def _load_rows(source: Source, start: int, keys: Array) -> int:
         row, state = (start + i) * width, seed
         offset = 0
         while offset < tail:
-            state = _fold(_word_at(data, row + offset) ^ salt, _word_at(data, row + offset + 8) ^ state)
+            state = _fold(word_at(data, row + offset) ^ salt, word_at(data, row + offset + 8) ^ state)
             offset += 16
-        keys[i] = _fold(_word_at(data, row + tail) ^ salt, _word_at(data, row + width - 8) ^ state)
+        keys[i] = _fold(word_at(data, row + tail) ^ salt, word_at(data, row + width - 8) ^ state)
     return 0
 
 
@@ -65,9 +65,9 @@ def _compare(block: int, source: Source, models: Array, where: Array, inverse: A
         prefetch(models, later * width + width - 1)
         row, model, offset = i * width, group * width, 0
         while offset < width - 8:
-            difference |= _word_at(data, row + offset) ^ _word_at(models, model + offset)
+            difference |= word_at(data, row + offset) ^ word_at(models, model + offset)
             offset += 8
-        difference |= _word_at(data, row + width - 8) ^ _word_at(models, model + width - 8)
+        difference |= word_at(data, row + width - 8) ^ word_at(models, model + width - 8)
     differ[block] = difference != 0
 
 

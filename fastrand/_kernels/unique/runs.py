@@ -5,7 +5,7 @@ import numpy as np
 from fastrand._core.compile import Array, helper, i64, serial, u64
 from fastrand._core.intrinsics import count_ones, flag_mask, leading_zeros, prefetch, stack, trailing_zeros
 from fastrand._kernels.tasks import step
-from fastrand._kernels.unique.keys import TILE, Source, load
+from fastrand._kernels.unique.keys import TILE, Fields, Source, load
 
 BLOCK = 1 << 16
 LOOKAHEAD = 48
@@ -22,33 +22,51 @@ def _find_heads(source: Source, start: int, stop: int, heads: Array) -> tuple[in
         length = min(TILE, stop - position)
         opening = i64(position == 0)
         load(source, position - 1 + opening, keys[opening : length + 1])
-        for i in range(TILE):
-            differs[i] = (keys[i] != keys[i + 1]) & (i < length)
+        for i in range(length):
+            differs[i] = keys[i] != keys[i + 1]
         differs[0] |= opening
         for base in range(0, length, 64):
-            bits = heads[(position + base) >> 6] = flag_mask(differs, base)
+            bits = flag_mask(differs, base) & (u64(-1) >> u64(max(base + 64 - length, 0)))
+            heads[(position + base) >> 6] = bits
             found += count_ones(bits)
             last = position + base + 63 - leading_zeros(bits) if bits else last
     return found, last
 
 
 @helper
-def _write_runs(
-    start: int, stop: int, heads: Array, group: int, last: int, words: Array, out: tuple[Array, ...]
-) -> None:
-    """Write the value of each run that begins in a span, and the length of the run before it."""
-    values, counts = out
+def _write_values(start: int, stop: int, heads: Array, group: int, words: Array, values: Array) -> None:
+    """Write the value of each run that begins in a span. `values` may be `words`."""
     for base in range(start, stop, 64):
         bits = heads[base >> 6]
+        if count_ones(bits) == 64:
+            for i in range(64):
+                values[u64(group + i)] = words[u64(base + i)]
+            group += 64
+            continue
+        while bits:
+            values[u64(group)] = words[u64(base + trailing_zeros(bits))]
+            bits &= bits - u64(1)
+            group += 1
+
+
+@helper
+def _write_counts(start: int, stop: int, heads: Array, group: int, last: int, counts: Array) -> int:
+    """For each run that begins in a span, write the length of the run before it. Returns the last head."""
+    for base in range(start, stop, 64):
+        bits = heads[base >> 6]
+        if count_ones(bits) == 64 and last == base - 1:
+            for i in range(64):
+                counts[u64(group - 1 + i)] = 1
+            group, last = group + 64, base + 63
+            continue
+        if not base:  # No run lies before the first.
+            bits, group = bits - u64(1), 1
         while bits:
             head = base + trailing_zeros(bits)
             bits &= bits - u64(1)
-            values[u64(group)] = words[u64(head)]
-            if counts.size and group:
-                counts[u64(group - 1)] = head - last
+            counts[u64(group - 1)] = head - last
             group, last = group + 1, head
-    if counts.size and stop == words.size:
-        counts[-1] = stop - last
+    return last
 
 
 @helper
@@ -65,19 +83,22 @@ def _write_places(start: int, stop: int, heads: Array, group: int, order: Array,
 
 
 @serial
-def runs_at_once(source: Source, words: Array) -> tuple[Array, Array, Array]:
-    """The `values` and `counts` of a short source whose elements are `words`, and the bits of its heads."""
-    heads = np.empty((words.size >> 6) + 1, np.uint64)
-    found, _ = _find_heads(source, i64(0), words.size, heads)
-    values, counts = np.empty(found, words.dtype), np.empty(found, np.int64)
-    _write_runs(i64(0), words.size, heads, i64(0), i64(0), words, (values, counts))
-    return values, counts, heads
+def runs_at_once(fields: Fields, words: Array, parts: Array) -> int:
+    """Move the value of each run of a short source to the front of `words`, and return their number.
 
-
-@serial
-def places_at_once(heads: Array, order: Array, first: Array, inverse: Array) -> None:
-    """`Runs.places`, for the heads that `runs_at_once` gave."""
-    _write_places(i64(0), order.size, heads, i64(0), order, first, inverse)
+    `parts` has rows as long as `words`: none; or one, for the counts; or four, of which the second
+    holds the order that sorted the source, and the others get the counts, firsts and inverse.
+    """
+    zero, n = i64(0), words.size
+    heads = np.empty((n >> 6) + 1, np.uint64)
+    found, _ = _find_heads(Source(*fields), zero, n, heads)
+    if found < n:
+        _write_values(zero, n, heads, zero, words, words)
+    if len(parts):
+        parts[0, found - 1] = n - _write_counts(zero, n, heads, zero, zero, parts[0])
+    if len(parts) > 1:
+        _write_places(zero, n, heads, zero, parts[1], parts[2], parts[3])
+    return found
 
 
 @step
@@ -87,9 +108,14 @@ def _find(block: int, source: Source, heads: Array, before: Array) -> None:
 
 
 @step
-def _write(block: int, heads: Array, before: Array, words: Array, out: tuple[Array, ...]) -> None:
-    stop = min((block + 1) * BLOCK, words.size)
-    _write_runs(block * BLOCK, stop, heads, before[0, block], before[1, block], words, out)
+def _write(block: int, heads: Array, before: Array, words: Array, values: Array, counts: Array) -> None:
+    start, stop = block * BLOCK, min((block + 1) * BLOCK, words.size)
+    if values.size:
+        _write_values(start, stop, heads, before[0, block], words, values)
+    if counts.size:
+        last = _write_counts(start, stop, heads, before[0, block], before[1, block], counts)
+        if stop == words.size:
+            counts[-1] = stop - last
 
 
 @step
@@ -110,11 +136,9 @@ class Runs:
 
     def values(self, words: Array, counts: Array) -> Array:
         """The first of `words` in each run. Fills `counts` unless it is empty."""
-        if self.size == words.size and not counts.size:
-            return words
-        values = np.empty(self.size, words.dtype)
-        _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, words, (values, counts))
-        return values
+        values = np.empty(self.size if self.size < words.size else 0, words.dtype)
+        _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, words, values, counts)
+        return values if values.size else words
 
     def places(self, order: Array, first: Array, inverse: Array) -> None:
         """Given the stable order that sorted the source, fill whichever of `first` and `inverse` is not empty."""

@@ -36,14 +36,16 @@ def _label(block: int, source: Source, splitters: Array, labels: Array) -> None:
             part[i] = u16(below[i])
 
 
-def _sort_in_place(x: Array) -> None:
+def sort_in_place(x: Array) -> None:
     if x.dtype.kind in "mM":  # Only plain integers get NumPy's vectorised sort.
         ticks = x.view(np.int64)
         ticks -= 1  # NaT, the least integer, wraps to the greatest.
         ticks.sort()
         ticks += 1
+    elif x.itemsize == 1:
+        x.sort(kind="stable")  # A radix sort.
     else:
-        x.sort(kind="stable" if x.itemsize == 1 else None)  # A radix sort, for bytes.
+        x.sort()
 
 
 def sorted_copy(x: Array, *, overwrite: bool = False) -> Array:
@@ -52,7 +54,7 @@ def sorted_copy(x: Array, *, overwrite: bool = False) -> Array:
     buckets = min(threads * (x.size // (threads * MAX_PER_SORT) + 1), MAX_SPLITTERS + 1)
     if buckets == 1:
         out = x if overwrite else x.copy()
-        _sort_in_place(out)
+        sort_in_place(out)
         return out
     source, labels, out = number_source(x), np.empty(x.size, np.uint16), np.empty_like(x)
     sample = np.sort(sample_keys(source, SAMPLE_PER_BUCKET * buckets))
@@ -62,7 +64,7 @@ def sorted_copy(x: Array, *, overwrite: bool = False) -> Array:
     plan.scatter(as_words(x), as_words(out))
     pool = ThreadPoolExecutor(threads, "fastrand-sort")
     try:
-        list(pool.map(_sort_in_place, (out[start:stop] for start, stop in pairwise(plan.bounds))))
+        list(pool.map(sort_in_place, (out[start:stop] for start, stop in pairwise(plan.bounds))))
     finally:
         pool.shutdown(cancel_futures=True)
     return out

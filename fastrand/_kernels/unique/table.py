@@ -25,8 +25,9 @@ from fastrand._core.intrinsics import (
     stack,
     trailing_zeros,
 )
-from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix
+from fastrand._kernels.unique.keys import SEED, TILE, Fields, Source, load, mix
 
+SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
 SIZE_WORDS = 8  # Each table's size has a cache line to itself.
 
 
@@ -203,7 +204,8 @@ def scan(tables: Tables, row: int, source: Source, start: int, stop: int, invers
 
 
 @serial
-def _group_short(source: Source, seed: int, code: int, inverse: Array) -> tuple[Array, Array]:
+def _group_short(fields: Fields, seed: int, code: int, inverse: Array) -> tuple[Array, Array]:
+    source = Source(*fields)
     n = source.length
     slots = np.empty((1, 1 << (66 - leading_zeros(u64(n | 1)))), np.uint32)  # At most a quarter full.
     for slot in range(slots.size):
@@ -226,5 +228,5 @@ def group_short(source: Source, inverse: Array) -> Groups:
 
     Fills `inverse` unless it is empty; counts take its dtype.
     """
-    first, counts = _group_short(source, SEED, _identify_address(), inverse)
+    first, counts = _group_short(source[:], SEED, _identify_address(), inverse)
     return Groups(first, inverse, counts)
