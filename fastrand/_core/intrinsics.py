@@ -38,7 +38,8 @@ def array_over(context: Any, builder: Any, kind: Any, data: Any, length: Any) ->
 
 def stack_array(context: Any, builder: Any, kind: Any, length: int) -> Any:
     """Emit a 1-D array in the current function's frame."""
-    data = cgutils.alloca_once(builder, ir.ArrayType(context.get_data_type(kind.dtype), length))
+    with builder.goto_entry_block():  # Numba's alloca_once would zero it, in a store that takes seconds to compile.
+        data = builder.alloca(ir.ArrayType(context.get_data_type(kind.dtype), length))
     data.align = CACHE_LINE
     return array_over(context, builder, kind, data, cgutils.intp_t(length))
 
