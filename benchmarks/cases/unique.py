@@ -24,8 +24,8 @@ def words(distinct, n, seed=0):
     return letters.view("U12")[rng.integers(distinct, size=n), 0]
 
 
-def triples(side, n, seed=0):
-    return np.random.default_rng(seed).integers(side, size=(n, 3))
+def triples(side, n, scale):
+    return np.random.default_rng(0).integers(side, size=(n, 3)) * scale
 
 
 def call(function, **options):
@@ -98,9 +98,9 @@ def strings(name, n, distinct, gate, ours=with_counts):
     return Case(f"unique strings, {name}", n, ours, HASHERS, lambda: words(distinct, n), (1.5, 2.5), gate)
 
 
-def rows(name, side, gate):
-    data = functools.partial(triples, side, 500_000)
-    return against_numpy(f"unique rows, {name}", 500_000, data, (20, 35), gate, axis=0, return_counts=True)
+def rows(name, side, gate, scale=1):
+    data = functools.partial(triples, side, 10**6, scale)
+    return against_numpy(f"unique rows, {name}", 10**6, data, (20, 35), gate, axis=0, return_counts=True)
 
 
 SPEED = [
@@ -122,6 +122,8 @@ SPEED = [
     strings("mostly distinct", 10**6, 3 * 10**6, (0, 0)),
     rows("3e4 distinct", 30, (0, 0)),
     rows("mostly distinct", 1000, (0, 0)),
+    rows("floats, 3e4 distinct", 30, (0, 0), scale=0.1),
+    rows("wide integers, mostly distinct", 1000, (0, 0), scale=10**15 + 1),
     like_random_keys("keys i << 32", lambda: np.arange(10**6) << 32, (0, 0)),
     like_random_keys("multiples of 2^12", lambda: np.arange(10**6) << 12, (0, 0)),
     like_random_keys("floats 1e9 + i", lambda: np.arange(10**6) + 1e9, (0, 0)),

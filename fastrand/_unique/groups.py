@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._kernels.unique.columns import packed_rows
 from fastrand._kernels.unique.keys import number_source
 from fastrand._kernels.unique.moves import take
 from fastrand._kernels.unique.table import Groups
@@ -11,6 +12,7 @@ from fastrand._unique.numbers import NOTHING, Wanted, first_seen, is_number, reo
 from fastrand._unique.records import group_records
 from fastrand._unique.text import from_objects
 
+MIN_PACKED_ROWS, MAX_PACKED_COLUMNS = 1000, 16
 ALWAYS_COMPARE = {"c": 2500, "f": 2500, "S": 500, "U": 500}  # The most values, for each kind; "f" is long double.
 
 
@@ -39,6 +41,14 @@ def _by_comparison(x: Array, wanted: Wanted) -> tuple[Array, Groups] | None:
     return ordered.take(heads), Groups(order.take(heads) if wanted.first else NOTHING, inverse, counts)
 
 
+def _stand_in(x: Array) -> Array | None:
+    """A 1-D array that is quicker to group, and whose entries compare as those of `x` do."""
+    if x.ndim == 1:
+        return from_objects(x) if x.dtype.kind in "OT" else None
+    packable = x.dtype.kind in "biu" and len(x) >= MIN_PACKED_ROWS and 0 < x.shape[1] <= MAX_PACKED_COLUMNS
+    return packed_rows(x) if packable else None
+
+
 def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple[Array, Groups]:
     """The distinct entries along the first axis of a contiguous, aligned, native array, and their groups."""
     if not len(x):
@@ -52,8 +62,8 @@ def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple
         return take(x, groups.first), groups
     if in_order and x.ndim == 1 and len(x) <= ALWAYS_COMPARE.get(kind, 0) and (found := _by_comparison(x, wanted)):
         return found
-    if x.ndim == 1 and kind in "OT" and (text := from_objects(x)) is not None:
-        _, groups = distinct(text, equal_nan, in_order, wanted._replace(first=True))
+    if (stand_in := _stand_in(x)) is not None:
+        _, groups = distinct(stand_in, equal_nan, in_order, wanted._replace(first=True))
         return take(x, groups.first), groups
     groups = group_records(x, equal_nan, wanted)
     values = take(x, groups.first)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._kernels.unique.estimate import estimate
+from fastrand._kernels.unique.keys import number_source
 from fastrand._kernels.unique.moves import take
 from fastrand._unique.numbers import Wanted, ascending, is_number, sorted_numbers
 from fastrand._unique.objects import object_codes, object_order
@@ -41,15 +43,33 @@ def _ranks(column: Array) -> Array:
     return object_order(column[groups.first]).argsort()[groups.inverse]
 
 
-def _digits(column: Array, most_bits: int) -> tuple[Array, int]:
-    """Unsigned integers that sort as the column does, and their width. May overwrite `column`."""
+def _digits(column: Array, room: int) -> tuple[Array, int, bool]:
+    """Unsigned integers that sort as the column does, their width, and whether most of them differ."""
     if column.dtype.kind in "biu":
         lowest = column.min()
         bits = (int(column.max()) - int(lowest)).bit_length()
-        if bits <= most_bits:
-            return np.subtract(column, lowest, dtype=np.uint64, casting="unsafe"), bits
+        # Wide integers that repeat, such as ids, would fill the word and decide little.
+        repeats = bits > 32 and column.size > FEW and 8 * estimate(number_source(column)).distinct < column.size
+        if bits <= room and not repeats:
+            return np.subtract(column, lowest, dtype=np.uint64, casting="unsafe"), bits, False
     ranks = _ranks(column)
-    return ranks.view(np.uint64), int(ranks.max()).bit_length()
+    highest = int(ranks.max())
+    return ranks.view(np.uint64), highest.bit_length(), 2 * highest > column.size
+
+
+def _extend(word: Array, used: int, column: Array | None, columns: Iterator[Array], rows: Array | None) -> Array | None:
+    """Append to `word`, of `used` bits, as many columns as are worth it. Returns the first one left over."""
+    while column is not None and used < 56:
+        digits, bits, decisive = _digits(column.copy() if rows is None else column[rows], 64 - used)
+        if used + bits > 64:
+            break
+        if bits:
+            word <<= bits
+            word |= digits
+        used, column = used + bits, next(columns, None)
+        if decisive:
+            break
+    return column
 
 
 def lexical_order(x: Array) -> Array:
@@ -62,22 +82,17 @@ def lexical_order(x: Array) -> Array:
         if x.shape[1] <= 8 and is_number(x.dtype):
             return np.lexsort(x.T[::-1])
     order = np.arange(len(x))
-    places, rows = order.copy(), None  # The places in `order` that still tie, and the rows now there.
+    places, rows = order, None  # The places in `order` that still tie, and the rows now there.
     word, used = np.zeros(len(x), np.uint64), 0
     columns = _columns(x)
     column = next(columns, None)
     while places.size > 1 and column is not None:
-        room = 64 - used
-        while column is not None and used < 64 - places.size.bit_length() // 2:
-            digits, bits = _digits(column.copy() if rows is None else column[rows], room)
-            if used + bits > 64:
-                break
-            if bits:
-                word <<= bits
-                word |= digits
-            used, column = used + bits, next(columns, None)
+        column = _extend(word, used, column, columns, rows)
         by_word = ascending(word)
-        order[places] = rows = by_word if rows is None else take(rows, by_word)
+        if rows is None:
+            order = rows = by_word
+        else:
+            order[places] = rows = take(rows, by_word)
         if column is None:
             break
         word = take(word, by_word)

@@ -9,7 +9,7 @@ from fastrand._kernels.unique.buckets import group_in_buckets
 from fastrand._kernels.unique.chunks import group_in_chunks
 from fastrand._kernels.unique.estimate import estimate
 from fastrand._kernels.unique.keys import Source, as_words, number_source
-from fastrand._kernels.unique.moves import look_up, take
+from fastrand._kernels.unique.moves import inverted, look_up, take
 from fastrand._kernels.unique.order import stable_order
 from fastrand._kernels.unique.runs import Runs, runs_at_once
 from fastrand._kernels.unique.sort import sort_in_place, sorted_copy
@@ -57,9 +57,7 @@ def ascending(x: Array) -> Array:
 def reordered(values: Array, groups: Groups, order: Array) -> tuple[Array, Groups]:
     """Put the groups in another order. Their inverse is changed in place."""
     if groups.inverse.size:
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(order.size)
-        look_up(ranks, groups.inverse)
+        look_up(inverted(order), groups.inverse)
     return take(values, order), Groups(take(groups.first, order), groups.inverse, take(groups.counts, order))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._kernels.unique.sort import MIN_PARALLEL
 from fastrand._unique.api import unique, unique_with_counts
 
 LONG = 200_000  # Past every threshold for short input.
@@ -24,6 +25,16 @@ def _for_dtype(dtype: str) -> None:
         _every_way((x / 2**50 if dtype[0] == "f" else x).astype(dtype))
 
 
+def _for_rows(dtype: str) -> None:
+    ids = np.arange(LONG).repeat(3).reshape(-1, 3)
+    for x in (ids % 99, ids % 9999, ids, ids * ids):
+        unique(x.astype(dtype), return_inverse=True, axis=0)
+
+
 def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
     for dtype in ("int64", "int32", "int16", "int8", "float64", "float32", "float16", "U20"):
         yield f"unique, {dtype}", functools.partial(_for_dtype, dtype)
+    for dtype in ("int64", "int32", "uint8", "float64", "float32"):
+        yield f"unique rows, {dtype}", functools.partial(_for_rows, dtype)
+    yield "unique, objects", lambda: _every_way(np.arange(LONG).astype(str).astype(object))
+    yield "unique, parallel sort", lambda: [unique(np.arange(MIN_PARALLEL, dtype=word)) for word in ("i4", "i8")]

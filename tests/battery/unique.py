@@ -13,6 +13,7 @@ def results():
     inputs = {name: PATTERNS[name](rng) for name in LONG}
     inputs |= {f"{n} short": rng.integers(300, size=n) for n in (1, 63, 64, 513, 5000)}
     inputs |= {f"rows of {side}": rng.integers(side, size=(70_000, 3)) for side in (5, 50)}
+    inputs |= {f"hashed rows of {side}": rng.integers(side, size=(70_000, 3)) << 40 for side in (5, 50)}
     inputs["bytes"] = rng.integers(10**6, size=3000).astype("S9")
     text = rng.integers(10**9, size=3000).astype(str).astype(object)
     yield "objects", fr.unique(text, return_inverse=True).inverse_indices

@@ -56,6 +56,17 @@ def test_work_cut_into_many_launches(monkeypatch, rng):
     check_every_way(PATTERNS["float64"](rng))
 
 
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_an_error_in_a_sorting_thread_is_raised(error, monkeypatch, rng):
+    def fail(_):
+        raise error
+
+    monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
+    monkeypatch.setattr(sort, "sort_in_place", fail)
+    with pytest.raises(error):
+        fr.unique(PATTERNS["half distinct"](rng))
+
+
 def test_an_overfull_bucket_is_partitioned_again(monkeypatch, rng):
     real, turns = buckets.new_tables, []
 
@@ -71,7 +82,7 @@ def test_an_overfull_bucket_is_partitioned_again(monkeypatch, rng):
 
 @pytest.mark.parametrize("values", [3, 30])
 def test_a_hash_collision_is_caught(values, monkeypatch, rng):
-    x, seeds = rng.integers(values, size=(1000, 2)), []
+    x, seeds = rng.integers(values, size=(999, 2)) * 2**40, []
 
     def colliding_at_first(data, seed):
         seeds.append(seed)
@@ -102,6 +113,9 @@ RECORDS = {
     "objects": lambda rng, n: drawn(rng, 5_000, n).astype("U").astype(object),
     "structured": structured,
     "edges": lambda rng, n: rng.integers(300, size=(n, 2)),
+    "signed rows": lambda rng, n: rng.integers(-128, 128, (n, 3), np.int8) >> np.int8([0, 5, 7]),
+    "rows across zero": lambda rng, n: rng.integers(-9, 9, (n, 2)) * [2**50, 1],
+    "rows across 2^63": lambda rng, n: rng.integers(2**63 - 9, 2**63 + 9, (n, 2), np.uint64),
     "wide integers": lambda rng, n: drawn(rng, 40, 3 * n).reshape(n, 3),
     "float rows": lambda rng, n: rng.normal(size=(n, 3)).round(1).astype(np.float32),
     "sparse rows": lambda rng, n: rng.random((n // 10, 150)) < 0.01,

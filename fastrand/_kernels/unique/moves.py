@@ -1,12 +1,15 @@
 """Fancy indexing in parallel, without checks, asking for each cache line ahead of its use."""
 
+import math
+
 import numpy as np
 
 from fastrand._core.compile import Array, i64, u64
 from fastrand._core.intrinsics import prefetch
 from fastrand._kernels.tasks import step
+from fastrand._kernels.unique.keys import WORDS
 
-BLOCK = 1 << 14
+BLOCK, ROW_BLOCK = 1 << 14, 1 << 12
 LOOKAHEAD = 48  # Enough loads in flight to cover a miss to memory.
 CACHED_BYTES = 1 << 20  # A table up to this size gains nothing from prefetching.
 SHORT = 1 << 12  # Up to here NumPy's own take is quicker than a launch.
@@ -29,12 +32,44 @@ def look_up(table: Array, positions: Array) -> None:
     _take(-(-positions.size // BLOCK), BLOCK, table, positions, positions)
 
 
+@step
+def _take_rows(block: int, table: Array, positions: Array, out: Array) -> None:
+    width, stop = table.shape[1], min((block + 1) * ROW_BLOCK, positions.size)
+    for i in range(u64(block * ROW_BLOCK), u64(stop)):
+        later = positions[min(i + u64(LOOKAHEAD // 2), u64(stop - 1))] * width
+        prefetch(table, later)
+        prefetch(table, later + width - 1)
+        row = u64(positions[i])
+        for word in range(width):
+            out[i, word] = table[row, word]
+
+
 def take(x: Array, positions: Array) -> Array:
-    """`x[positions]`, for int64 positions along the first axis of any array."""
-    if positions.size <= SHORT or x.ndim > 1 or x.dtype.kind not in "biufmM" or x.itemsize > 8:
+    """`x[positions]`, for int64 positions along the first axis of any contiguous array."""
+    if positions.size <= SHORT or x.dtype.hasobject or not x.nbytes:
         return x.take(positions, axis=0)
-    out = np.empty(positions.size, x.dtype)
-    words = x.view(f"u{x.itemsize}")
-    words.setflags(write=False)
-    _take(-(-out.size // BLOCK), BLOCK, words, positions, out.view(words.dtype))
+    out, width = np.empty((positions.size, *x.shape[1:]), x.dtype), x.nbytes // len(x)
+    word = WORDS[math.gcd(width, 8, x.ctypes.data)]
+    table, target = (array.reshape(-1).view(word) for array in (x, out))
+    table.setflags(write=False)
+    if width == word.itemsize:
+        _take(-(-len(out) // BLOCK), BLOCK, table, positions, target)
+    else:
+        rows = table.reshape(len(x), -1), positions, target.reshape(len(out), -1)
+        _take_rows(-(-len(out) // ROW_BLOCK), ROW_BLOCK * (2 + width / 8), *rows)
     return out
+
+
+@step
+def _invert(block: int, order: Array, ranks: Array) -> None:
+    stop = min((block + 1) * BLOCK, order.size)
+    for i in range(u64(block * BLOCK), u64(stop)):
+        prefetch(ranks, order[min(i + u64(LOOKAHEAD), u64(stop - 1))])
+        ranks[u64(order[i])] = i
+
+
+def inverted(order: Array) -> Array:
+    """The inverse of an int64 permutation."""
+    ranks = np.empty_like(order)
+    _invert(-(-order.size // BLOCK), BLOCK, order, ranks)
+    return ranks

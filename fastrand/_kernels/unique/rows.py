@@ -10,6 +10,7 @@ from fastrand._core.compile import Array, i64, inline, u64
 from fastrand._core.intrinsics import INT64, Definition, intrinsic, multiply_high, prefetch
 from fastrand._kernels.tasks import step
 from fastrand._kernels.unique.keys import ODD_1, ODD_2, Source, address_of, as_bytes, mix
+from fastrand._kernels.unique.moves import take
 
 BLOCK = 1 << 12
 LOOKAHEAD = 16
@@ -78,7 +79,7 @@ def groups_are_exact(source: Source, first: Array, inverse: Array) -> bool:
         return True
     models, where = source.data, first
     if 4 * first.size < n:  # Side by side, the models take far less cache.
-        models, where = as_bytes(models.reshape(n, -1).take(first, axis=0).reshape(-1)), first[:0]
+        models, where = as_bytes(take(models.reshape(n, -1), first).reshape(-1)), first[:0]
     differ = np.empty(-(-n // BLOCK), np.bool_)
     _compare(differ.size, min(n, BLOCK) * source.width * NS_PER_BYTE, source, models, where, inverse, differ)
     return not differ.any()

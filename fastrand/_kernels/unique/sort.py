@@ -1,23 +1,31 @@
-"""NumPy's vectorised sort on every core: partition by value, then sort the buckets on Python threads."""
+"""NumPy's vectorised sort on every core: partition by value, then have the pool's threads sort the buckets.
 
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+They call back into Python for it, and NumPy releases the GIL while it sorts. Python threads would
+have to share the cores with the pool's, which spin for a while after each launch.
+"""
+
+import ctypes
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
 from fastrand._core import launch
 from fastrand._core.compile import Array, u16, u64
-from fastrand._core.intrinsics import stack
+from fastrand._core.intrinsics import INT64, Definition, intrinsic, stack
 from fastrand._kernels.partition import Partition
 from fastrand._kernels.tasks import step
 from fastrand._kernels.unique.estimate import sample_keys
 from fastrand._kernels.unique.keys import TILE, Source, as_words, load, number_source
 
-MIN_PER_THREAD = 1 << 17  # Half a millisecond of sorting, which pays for starting a Python thread.
+MIN_PARALLEL = 1 << 18  # A shorter sort is over before a partition has paid for itself.
 MAX_PER_SORT = 1 << 25  # NumPy's sort does not look for Ctrl-C.
-MAX_SPLITTERS = 255
-SAMPLE_PER_BUCKET = 2048  # Buckets then differ by about 2%.
+MIN_BUCKETS, MAX_BUCKETS = 12, 256  # Fewer make the scatter wait on its own cursors; more make labels slow.
+SAMPLE_PER_BUCKET = 256  # Buckets then differ by about 6%.
 BLOCK = 32 * TILE
+SORT_NS = 5.0
+Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 
 @step
@@ -48,23 +56,52 @@ def sort_in_place(x: Array) -> None:
         x.sort()
 
 
+@intrinsic(object)
+def _call_python(_: Any, callback: Any, argument: Any) -> Definition:
+    """Call a `Callback` through its address."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        b.call(b.inttoptr(args[0], ir.FunctionType(ir.VoidType(), [INT64]).as_pointer()), [args[1]])
+        return context.get_dummy_value()
+
+    return types.void(types.intp, types.int64), emit
+
+
+@step
+def _sort_bucket(bucket: int, callback: int) -> None:
+    _call_python(callback, bucket)
+
+
+def _sort_buckets(x: Array, bounds: Array) -> None:
+    unsorted, errors = set(range(bounds.size - 1)), list[BaseException]()
+
+    def sort(bucket: int) -> None:
+        try:
+            if not errors:
+                sort_in_place(x[bounds[bucket] : bounds[bucket + 1]])
+                unsorted.remove(bucket)
+        except BaseException as error:  # Ctrl-C above all, which ctypes would print and drop.
+            errors.append(error)
+
+    callback = Callback(sort)
+    _sort_bucket(len(unsorted), x.size * SORT_NS / len(unsorted), ctypes.cast(callback, ctypes.c_void_p).value or 0)
+    if errors or unsorted:  # Only a signal that lands just before the `try` leaves no error.
+        raise errors[0] if errors else KeyboardInterrupt
+
+
 def sorted_copy(x: Array, *, overwrite: bool = False) -> Array:
     """A sorted form of numbers that `number_source` takes. With `overwrite`, it may be `x` itself."""
-    threads = min(launch.get_num_threads(), x.size // MIN_PER_THREAD + 1)
-    buckets = min(threads * (x.size // (threads * MAX_PER_SORT) + 1), MAX_SPLITTERS + 1)
-    if buckets == 1:
+    threads = launch.threads_for(x.size * SORT_NS) if x.size >= MIN_PARALLEL else 1
+    if threads == 1 and x.size <= MAX_PER_SORT:
         out = x if overwrite else x.copy()
         sort_in_place(out)
         return out
+    buckets = min(threads * -(-max(MIN_BUCKETS, x.size // MAX_PER_SORT) // threads), MAX_BUCKETS)
     source, labels, out = number_source(x), np.empty(x.size, np.uint16), np.empty_like(x)
     sample = np.sort(sample_keys(source, SAMPLE_PER_BUCKET * buckets))
     splitters = sample[SAMPLE_PER_BUCKET::SAMPLE_PER_BUCKET].copy()
     _label(-(-x.size // BLOCK), BLOCK * (0.4 + 0.05 * buckets), source, splitters, labels)
     plan = Partition(labels, buckets)
     plan.scatter(as_words(x), as_words(out))
-    pool = ThreadPoolExecutor(threads, "fastrand-sort")
-    try:
-        list(pool.map(sort_in_place, (out[start:stop] for start, stop in pairwise(plan.bounds))))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    _sort_buckets(out, plan.bounds)
     return out
