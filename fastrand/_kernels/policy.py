@@ -1,6 +1,11 @@
 """Drawing a policy's choices: a small interpreter that walks the policy once for each row."""
 
-from fastrand._core.compile import Array, helper, i64, kernel, prange, u32, u64
+import functools
+
+from numba import types
+
+from fastrand._core.compile import Array, by_address, i64, kernel, prange, u64
+from fastrand._core.intrinsics import call
 from fastrand._core.streams import below, next_bits, open_lane, philox
 
 # An instruction is (opcode, value, where to go next).
@@ -13,17 +18,22 @@ JUMP = 5
 COIN_BITS = 53
 
 
-@helper
-def _draw_row(code: Array, lane: Array, ops: Array, positions: Array) -> int:
-    """Fill one row of a plan, and return the first sub-policy picked."""
+@by_address
+def _draw_row(code: Array, seed: Array, salt: int, index: int, key: Array, ops: Array, positions: Array) -> int:
+    """Fill one row of a plan, and return the first sub-policy picked.
+
+    It follows `key`; or, if that has no parts, the stream of `salt` and `index`.
+    """
+    # Each part of a key scrambles the seed again, so that (1, 2), (2, 1) and (1, 2, 0) are unrelated.
+    low, high = seed[0], seed[1] ^ u64(salt)
+    for part in range(len(key)):
+        low, high = philox(key[part], high, low)
+    lane = open_lane((low, high), u64(0 if len(key) else index))
     at, count, subpolicy = 0, 0, -1
     while at < len(code):
         opcode, value, following = code[at, 0], code[at, 1], code[at, 2]
         if opcode <= PLACE:
-            ops[count] = value
-            if opcode == PLACE:
-                bits = next_bits(lane)
-                positions[count, 0], positions[count, 1] = u32(bits >> u64(32)), u32(bits)
+            ops[count], positions[count] = value, next_bits(lane) if opcode == PLACE else u64(0)
             count += 1
         elif opcode == COIN:
             following = at + 1 if i64(next_bits(lane) >> u64(64 - COIN_BITS)) < value else following
@@ -33,23 +43,29 @@ def _draw_row(code: Array, lane: Array, ops: Array, positions: Array) -> int:
             following += picked
         at = following
     for rest in range(count, len(ops)):
-        ops[rest] = -1
+        ops[rest], positions[rest] = -1, 0
     return subpolicy
 
 
-@helper
-def _open_and_draw(code: Array, seed: Array, salt: int, index: int, key: Array, ops: Array, positions: Array) -> int:
-    # Each part of a key scrambles the seed again, so that (1, 2), (2, 1) and (1, 2, 0) are unrelated.
-    low, high = seed[0], seed[1] ^ u64(salt)
-    for part in range(len(key)):
-        low, high = philox(key[part], high, low)
-    return _draw_row(code, open_lane((low, high), u64(0 if len(key) else index)), ops, positions)
+@functools.cache
+def row_address() -> int:
+    """Compile the body of `draw`."""
+    words = types.uint64[::1]
+    return _draw_row.address(types.int64[:, ::1], words, types.int64, types.int64, words, types.int32[::1], words)
 
 
 @kernel
 def draw(
-    code: Array, seed: Array, salt: int, first: int, keys: Array, subpolicy: Array, ops: Array, positions: Array
+    body: int,
+    code: Array,
+    seed: Array,
+    salt: int,
+    first: int,
+    keys: Array,
+    subpolicy: Array,
+    ops: Array,
+    positions: Array,
 ) -> None:
-    """Row i follows `keys[i]`; or if the keys have no parts, stream `first + i`. `positions` starts as zeros."""
+    """Fill a plan. Its first row has index `first`."""
     for row in prange(len(ops)):
-        subpolicy[row] = _open_and_draw(code, seed, salt, first + i64(row), keys[row], ops[row], positions[row])
+        subpolicy[row] = call(body, (code, seed, salt, first + i64(row), keys[row], ops[row], positions[row]))

@@ -96,11 +96,9 @@ class Painter:
         """The most pixels that an image reaches, and each result's height, width and item size."""
         outcomes = np.empty((len(ops), 3), np.int64)
         most = chain.measure(table, ops, id(sources), outcomes)
-        if most < 0:
+        if not most:
             row, op, _ = outcomes[0].tolist()
             name, held = self._program.names[op], helds[min(row, len(helds) - 1)]
-            if most == chain.AFTER_FLOAT:
-                raise ValueError(f"{name} needs uint8, but follows Normalize; put Normalize last")
             height, width = held.array.shape[-3:-1]
             raise ValueError(f"{name} is larger than what it gets from {held.name} ({height} by {width}); add padding")
         return most, outcomes

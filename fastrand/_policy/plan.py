@@ -52,7 +52,7 @@ class Plan:
 
     @property
     def positions(self) -> Array:
-        return checks.frozen(self._arrays[2])
+        return checks.frozen(self._arrays[2][..., None].view(np.uint32))
 
     def describe(self, row: SupportsIndex) -> list[str]:
         """Return the names of the ops that run on one row, in order."""
@@ -101,7 +101,7 @@ class Plan:
         self._arrays = (
             np.frombuffer(subpolicy, "<i4").astype(np.int32).reshape(rows),
             np.frombuffer(ops, "<i4").astype(np.int32).reshape(rows, depth),
-            np.frombuffer(positions, "<u4").astype(np.uint32).reshape(rows, depth, 2),
+            np.frombuffer(positions, "<u8").astype(np.uint64).reshape(rows, depth),
         )
         if rows * depth and not -1 <= self._arrays[1].min() <= self._arrays[1].max() < len(self._names):
             raise ValueError("this plan is damaged: it runs an op that it does not name")

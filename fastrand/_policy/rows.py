@@ -12,6 +12,7 @@ from fastrand._core.compile import Array
 from fastrand._policy.holders import Held, is_pil, is_tensor
 from fastrand._policy.pixels import Painter, check_mask, check_out
 from fastrand._policy.program import Program, Step
+from fastrand._policy.shortcut import Shortcut
 
 Row: TypeAlias = tuple[Any, ...]
 
@@ -41,6 +42,7 @@ class Runner:
 
     def __init__(self, program: Program) -> None:
         self.program, self.painter = program, Painter(program)
+        self.shortcut = Shortcut(program, self.painter)
 
     def _paint(self, row: Row, ops: Array, positions: Array, layout: str | None) -> Row:
         if not 1 <= len(row) <= 2:

@@ -89,8 +89,10 @@ def _parts_of(key: Any, name: str) -> list[int]:
 
 
 def one_key(key: Key) -> Array:
-    """A key, as one row of uint64."""
-    return np.array([_parts_of(key, "key")], np.uint64)
+    """A key's parts, as uint64."""
+    if type(key) is int and 0 <= key < 2**64:
+        return np.array([key], np.uint64)
+    return np.array(_parts_of(key, "key"), np.uint64)
 
 
 def many_keys(keys: Keys) -> Array:

@@ -87,8 +87,14 @@ class Transform:
         return plan._arrays_for(program.names, rows)
 
     def _apply(self, row: tuple[Any, ...], key: Key | None, plan: Plan | None, layout: Layout) -> Any:
-        ops, positions = self._choices(1, None if key is None else one_key(key), plan)
-        return bare(self._runner.row(row, ops, positions, check_layout(layout)))
+        plain = len(row) == 1 and type(row[0]) is np.ndarray and plan is None and layout is None
+        if plain and (result := self._runner.shortcut.take(row[0], self._seed, key)) is not None:
+            return result
+        ops, positions = self._choices(1, None if key is None else one_key(key)[None], plan)
+        columns = self._runner.row(row, ops, positions, check_layout(layout))
+        if plain:
+            self._runner.shortcut.learn(row[0], columns)
+        return bare(columns)
 
     def __call__(
         self, *row: Any, mask: Any = None, key: Key | None = None, plan: Plan | None = None, layout: Layout = None

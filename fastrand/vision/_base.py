@@ -1,6 +1,5 @@
 """What the image ops share: how they are called, and checks of their arguments."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -8,8 +7,7 @@ import numpy as np
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
-from fastrand._kernels.image import chain, steps
-from fastrand._policy.holders import UINT8, Layout
+from fastrand._policy.holders import Layout
 from fastrand._policy.plan import Plan
 from fastrand._policy.program import Builder, Step
 from fastrand._policy.seeds import Key
@@ -86,30 +84,9 @@ class ImageTransform(Transform):
     def __call__(  # type: ignore[override]
         self, image: Any, mask: Any = None, key: Key | None = None, *, plan: Plan | None = None, layout: Layout = None
     ) -> Any:
-        # Most of a cheap op's time would go on Python, so the plainest call has a way of its own.
-        if type(image) is np.ndarray and mask is None and key is None and plan is None and layout is None:
-            shape = image.shape
-            table = self._shortcuts.get(shape[2:])
-            if table is not None and image.dtype is UINT8 and len(shape) > 1:
-                result = np.empty(shape, UINT8)
-                if chain.run_step(table, id(image), id(result)):
-                    return result
-        result = self._apply((image,) if mask is None else (image, mask), key, plan, layout)
-        if type(image) is np.ndarray and layout is None and self._is_one_pass:
-            self._shortcuts[image.shape[2:]] = self._runner.painter.table(image[0, 0].size, None, True, False)
-        return result
+        return self._apply((image,) if mask is None else (image, mask), key, plan, layout)
 
     __call__.__doc__ = Transform.__call__.__doc__
-
-    @functools.cached_property
-    def _shortcuts(self) -> dict[tuple[int, ...], Array]:
-        """The table of a one-pass transform, by the trailing shape of images that have passed the checks."""
-        return {}
-
-    @functools.cached_property
-    def _is_one_pass(self) -> bool:
-        program = self._runner.program
-        return program.is_certain and len(program.ops) == 1 and program.steps[0].kind in (steps.POINT, steps.WHOLE)
 
 
 class SignedOp(ImageTransform):

@@ -10,8 +10,6 @@ from fastrand._policy.program import Builder, Step
 from fastrand._policy.transform import as_real
 from fastrand.vision._base import ImageTransform, SignedOp, as_flag, as_whole, exported
 
-LARGEST_FACTOR = 1e30  # Any factor above 255 saturates, and this one leaves room in float32.
-
 
 class _Enhance(SignedOp):
     factor: float
@@ -26,7 +24,7 @@ class _Enhance(SignedOp):
         return self.factor, 2 - self.factor
 
     def _step(self, magnitude: float) -> Step:
-        return self._blank._replace(numbers=(min(magnitude, LARGEST_FACTOR),))
+        return self._blank._replace(numbers=(min(magnitude, enhance.LARGEST_FACTOR),))
 
 
 @exported
@@ -46,7 +44,7 @@ class Brightness(_Enhance):
     array([[ 15, 255]], dtype=uint8)
     """
 
-    _blank = Step(POINT, point.brightness)
+    _blank = Step(POINT, enhance.brightness)
 
 
 @exported

@@ -1,25 +1,35 @@
 """Shears and rotations.
 
 The numbers are a, b, d, e and `centred`. Pixel (x, y) comes from (a x + b y + c, d x + e y + f),
-where c and f keep the centre in place, or the top-left corner. A row is done in tiles: a vector
-loop finds each pixel's address, which for a pixel outside the image is that of the fill, and a
-second loop fetches them without a branch.
+where c and f keep the centre in place, or the top-left corner. Vector code finds the source
+addresses for a tile of pixels, giving any pixel outside the image that of the fill. A second loop
+then fetches them without a branch, which is faster than the CPU's own gather.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 
-from fastrand._core.compile import Array, f32, f64, helper, i32, i64, inline, u8, u32, u64
-from fastrand._core.intrinsics import stack
-from fastrand._kernels.image.memory import address_of, copy, memory_at
+from fastrand._core.compile import Array, helper, i64, inline
+from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, stack
+from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, packed_pixels
+from fastrand._kernels.image.memory import BYTE, address_of, copy, memory_at
 from fastrand._kernels.image.rows import paint
 from fastrand._kernels.image.steps import FILL, NUMBERS, PIXEL
 
 TILE = 256
-PAIR_BYTES = 8 * TILE
+ROOM = TILE + 2 * BLOCK
+TWO_ROOMS, ROOM_BYTES = 2 * ROOM, 3 * ROOM
 ONE = 1 << 16  # Pillow's fixed point, which it uses while every coordinate is below FIXED_LIMIT.
 FIXED_LIMIT = 32768.0
+# Pixels are fetched as words of up to 8 bytes, so the image's last few are read from a padded copy.
+TAIL, TAIL_BYTES = 8, 72
+# Height, width, and the addresses of the image, of where it would start were the copy its end, and of the fill.
+SOURCE = types.UniTuple(types.int64, 5)
 
 
 @helper
@@ -27,6 +37,37 @@ def _matrix(step: Array, height: int, width: int) -> tuple[float, float, float, 
     numbers = memory_at(address_of(step) + 8 * NUMBERS, 5, np.float64)
     a, b, d, e, x, y = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4] * width / 2, numbers[4] * height / 2
     return a, b, a * -x + b * -y + x, d, e, d * -x + e * -y + y
+
+
+@inline
+def _describe(step: Array, source: Array, height: int, width: int, tail: Array) -> tuple[int, int, int, int, int]:
+    start = max(len(source) - TAIL * (len(source) // (height * width)), 0)
+    copy(tail, 0, source, start, len(source) - start)
+    return height, width, address_of(source), address_of(tail) - start, address_of(step) + 8 * FILL
+
+
+def _addresses(source: list[Any], index: Lanes, inside: Lanes, pixel: int) -> Lanes:
+    height, width, image, moved, fill = source
+    offsets = index.to(INT64) * pixel
+    early = index.compare("<", index.like(height) * width - TAIL)
+    return (offsets + offsets.like(image).where(early, moved)).where(inside, fill)
+
+
+@intrinsic(object)
+def _locate_nearest(_: Any, addresses: Any, at: Any, source: Any, line: Any, pixel: Any) -> Definition:
+    """`line` is where a block's first pixel comes from, then the step to the next, in fixed point."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        image, (x, y, x_by_x, y_by_x) = cgutils.unpack_tuple(b, args[2]), cgutils.unpack_tuple(b, args[3])
+        lane = Lanes.of(b, INT32, range(BLOCK))
+        # The shift is unsigned, so that a negative coordinate becomes a large one.
+        column, row = (lane * x_by_x + x) >> 16, (lane * y_by_x + y) >> 16
+        inside = (row.compare("<", image[0]) & column.compare("<", image[1])) & (column | row).compare("<", 2**15)
+        found = _addresses(image, row * image[1] + column, inside, pixel.literal_value)
+        found.store(context, addresses, args[0], args[1])
+        return context.get_dummy_value()
+
+    return types.void(addresses, types.intp, SOURCE, types.UniTuple(types.int64, 4), pixel), emit
 
 
 @inline
@@ -63,59 +104,92 @@ def nearest(step: Array, source: Array, target: Array, height: int, width: int, 
                 copy(target, to * PIXEL, source, start * PIXEL, (width - abs(shift)) * PIXEL)
         return 0
 
-    addresses, image, fill = stack(TILE, np.int64), address_of(source), address_of(step) + 8 * FILL
-    for y in range(height):
-        for first in range(0, width, TILE):
-            count = min(TILE, width - first)
-            tile_x, tile_y = x_start + y * x_by_y + first * x_by_x, y_start + y * y_by_y + first * y_by_x
-            for i in range(count):
-                column, row = u32(i32(tile_x + i * x_by_x) >> 16), u32(i32(tile_y + i * y_by_x) >> 16)
-                inside = (column < u32(width)) & (row < u32(height))
-                addresses[i] = image + i64(u32(row * u32(width) + column)) * PIXEL if inside else fill
-            for i in range(count):
-                copy(target, (y * width + first + i) * PIXEL, memory_at(addresses[i], PIXEL, np.uint8), 0, PIXEL)
+    addresses, image = stack(ROOM, np.int64), _describe(step, source, height, width, stack(TAIL_BYTES, np.uint8))
+    word, at, x, y = 4 if PIXEL == 3 else PIXEL, 0, 0, 0
+    while y < height:
+        count = 0
+        while count < TILE and y < height:
+            line = x_start + y * x_by_y + x * x_by_x, y_start + y * y_by_y + x * y_by_x, x_by_x, y_by_x
+            _locate_nearest(addresses, count, image, line, PIXEL)
+            count += min(BLOCK, width - x)
+            x, y = (x + BLOCK, y) if x + BLOCK < width else (0, y + 1)
+        for i in range(count - 1):  # Each word's spare byte is overwritten by the next.
+            copy(target, at + i * PIXEL, memory_at(addresses[i], word, np.uint8), 0, word)
+        at += count * PIXEL
+        copy(target, at - PIXEL, memory_at(addresses[count - 1], PIXEL, np.uint8), 0, PIXEL)
     return 0
 
 
-@inline
-def _between(pair: int, channel: int, pixel: int, weight: float) -> float:
-    left, right = f32(u8(pair >> u64(8 * channel))), f32(u8(pair >> u64(8 * (channel + pixel))))
-    return left + (right - left) * weight
+@intrinsic(object)
+def _locate_between(_: Any, addresses: Any, weights: Any, at: Any, source: Any, place: Any, pixel: Any) -> Definition:
+    """Find a block's upper and lower left neighbours, and how far right and down of the first it falls.
+
+    `place` is the centre of its first pixel, then the matrix. The second half of each array starts at ROOM.
+    """
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        image, (x, y, *matrix) = cgutils.unpack_tuple(b, args[3]), cgutils.unpack_tuple(b, args[4])
+        halves, centres = (args[2], b.add(args[2], INT64(ROOM))), Lanes.of(b, ir.DoubleType(), range(BLOCK)) + x
+        cells, inside = [], Lanes.of(b, ir.IntType(1), [1] * BLOCK)
+        for (by_x, by_y, offset), side, half in zip((matrix[:3], matrix[3:]), image[1::-1], halves, strict=True):
+            position, length = centres * by_x + b.fmul(by_y, y) + offset, centres.like(side)
+            inside &= position.compare(">=", 0) & position.compare("<", length)
+            position = (position - 0.5).at_least(0).at_most(length - 1)
+            cells.append(position.to(INT32))
+            (position - cells[-1].to(position.element)).to(FLOAT).store(context, weights, args[1], half)
+        column, row = cells
+        upper = row * image[1] + column
+        lower = (upper + image[1]).where((row + 1).compare("<", image[0]), upper)
+        for index, half in zip((upper, lower), halves, strict=True):
+            _addresses(image, index, inside, pixel.literal_value).store(context, addresses, args[0], half)
+        # The fill has no neighbour.
+        Lanes.load(context, b, weights, args[1], args[2], BLOCK).where(inside, 0).store(
+            context, weights, args[1], args[2]
+        )
+        return context.get_dummy_value()
+
+    return types.void(addresses, weights, types.intp, SOURCE, types.UniTuple(types.float64, 8), pixel), emit
+
+
+@intrinsic(object)
+def _interpolate(_: Any, addresses: Any, weights: Any, at: Any, target: Any, pixel: Any) -> Definition:
+    size = pixel.literal_value
+    pair = ir.IntType(64 if size == 3 else 16)
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        halves = args[2], b.add(args[2], INT64(ROOM))
+        across, down = (Lanes.load(context, b, weights, args[1], half, BLOCK) for half in halves)
+        rows = []
+        for half in halves:
+            pairs, cells = ir.VectorType(pair, BLOCK)(None), context.make_array(addresses)(context, b, args[0]).data
+            for lane in range(BLOCK):
+                address = b.inttoptr(b.load(b.gep(cells, [b.add(half, INT64(lane))])), pair.as_pointer())
+                pairs = b.insert_element(pairs, b.load(address, align=1), INT32(lane))
+            left, right = ((Lanes(b, pairs) >> 8 * size * side).to(INT32).view(BYTE) for side in range(2))
+            ends = [[side.widened_bytes(range(c, 4 * BLOCK, 4)) for side in (left, right)] for c in range(size)]
+            rows.append([start + (end - start) * across for start, end in ends])
+        mixed = [(upper + (lower - upper) * down).to(INT32) for upper, lower in zip(*rows, strict=True)]
+        packed_pixels(context, mixed).store(context, target, args[3], b.mul(args[2], INT64(size)))
+        return context.get_dummy_value()
+
+    return types.void(addresses, weights, types.intp, target, pixel), emit
 
 
 def bilinear(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
     a, b, c, d, e, f = _matrix(step, height, width)
-    # Two neighbours are fetched as one word. Near the image's end, that word is read from a padded copy.
-    tail, tail_start = stack(16, np.uint8), max(len(source) - 8, 0)
-    copy(tail, 0, source, tail_start, len(source) - tail_start)
-    image, moved_tail, fill = address_of(source), address_of(tail) - tail_start, address_of(step) + 8 * FILL
-    uppers, lowers = stack(TILE, np.int64), stack(TILE, np.int64)
-    across, down = stack(TILE, np.float32), stack(TILE, np.float32)
-    for y in range(height):
-        for first in range(0, width, TILE):
-            count = min(TILE, width - first)
-            for i in range(count):
-                centre = f64(i32(first + i)) + 0.5
-                from_x, from_y = a * centre + b * (y + 0.5) + c, d * centre + e * (y + 0.5) + f
-                inside = (from_x >= 0) & (from_x < width) & (from_y >= 0) & (from_y < height)
-                from_x = min(max(from_x - 0.5, 0.0), width - 1.0) if inside else 0.0
-                from_y = min(max(from_y - 0.5, 0.0), height - 1.0) if inside else 0.0
-                column, row = i32(from_x), i32(from_y)
-                across[i], down[i] = from_x - column, from_y - row
-                upper = i64(u32(row * i32(width) + column)) * PIXEL
-                lower = upper + width * PIXEL if row < height - 1 else upper
-                uppers[i] = upper + (image if upper < tail_start else moved_tail) if inside else fill
-                lowers[i] = lower + (image if lower < tail_start else moved_tail) if inside else fill
-            for i in range(count):
-                copy(
-                    memory_at(address_of(uppers), PAIR_BYTES, np.uint8), 8 * i, memory_at(uppers[i], 8, np.uint8), 0, 8
-                )
-                copy(
-                    memory_at(address_of(lowers), PAIR_BYTES, np.uint8), 8 * i, memory_at(lowers[i], 8, np.uint8), 0, 8
-                )
-            for i in range(count):
-                for channel in range(PIXEL):
-                    above = _between(u64(uppers[i]), channel, PIXEL, across[i])
-                    beneath = _between(u64(lowers[i]), channel, PIXEL, across[i])
-                    target[u64((y * width + first + i) * PIXEL + channel)] = i32(above + (beneath - above) * down[i])
+    image = _describe(step, source, height, width, stack(TAIL_BYTES, np.uint8))
+    addresses, weights, mixed = stack(TWO_ROOMS, np.int64), stack(TWO_ROOMS, np.float32), stack(ROOM_BYTES, np.uint8)
+    for i in range(TWO_ROOMS):  # A tile's last block may reach past what was located.
+        addresses[i], weights[i] = image[4], 0
+    at, x, y = 0, 0, 0
+    while y < height:
+        count = 0
+        while count < TILE and y < height:
+            _locate_between(addresses, weights, count, image, (x + 0.5, y + 0.5, a, b, c, d, e, f), PIXEL)
+            count += min(BLOCK, width - x)
+            x, y = (x + BLOCK, y) if x + BLOCK < width else (0, y + 1)
+        for i in range(0, count, BLOCK):
+            _interpolate(addresses, weights, i, mixed, PIXEL)
+        copy(target, at, mixed, 0, count * PIXEL)
+        at += count * PIXEL
     return 0

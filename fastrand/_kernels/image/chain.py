@@ -9,9 +9,10 @@ import functools
 import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, by_address, i64, kernel, prange, serial
+from fastrand._core.compile import Array, by_address, i64, kernel, prange, serial, u32, u64
 from fastrand._core.intrinsics import CACHE_LINE, call, float_from_bits, stack
-from fastrand._kernels.image.lookup import LEVELS, lookups_are_fast
+from fastrand._kernels.image.lanes import cpu_has
+from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS
 from fastrand._kernels.image.memory import address_of, copy, fetch_add, frame_of, memory_at
 from fastrand._kernels.image.steps import (
     COUNTED,
@@ -20,20 +21,21 @@ from fastrand._kernels.image.steps import (
     GATHER,
     KIND,
     LOOK_UP,
-    MOST_PIXELS,
     NUMBERS,
     PIXEL_BYTES,
     POINT,
     RANGED,
+    REMAPPED,
+    REMAPPED_AND_COUNTED,
     ROUTINE,
     SCATTER,
     SKIP,
+    UNTOUCHED,
 )
 
 TABLES = 3 * LEVELS
 # Threads take images as they come free, in this many helpings each, since one image may cost 20 times the next.
 HELPINGS = 64
-TOO_SMALL, AFTER_FLOAT = -1, -2
 
 
 @by_address
@@ -54,7 +56,7 @@ def _run_row(table: Array, ops: Array, positions: Array, sources: int, targets: 
     while last >= 0 and table[ops[last] + 1, KIND] == SKIP:
         last -= 1
     tables, remapped = memory_at(address_of(stack(TABLES, np.uint8)), pixel * LEVELS, np.uint8), stack(TABLES, np.uint8)
-    counts, pending, counted = address_of(stack(TABLES, np.uint32)), False, zero
+    counts, pending, state = address_of(stack(TABLES, np.uint32)), False, zero
     for k in range(last + 2):  # The extra turn applies any tables that are still pending.
         step = table[ops[k] + 1 if k <= last else 0]
         kind = step[KIND]
@@ -67,24 +69,25 @@ def _run_row(table: Array, ops: Array, positions: Array, sources: int, targets: 
             continue
         source = memory_at(current, size, np.uint8)
         starts_run = kind == POINT and k < last and POINT <= table[ops[k + 1] + 1, KIND] <= COUNTED
-        if not pending and (kind == COUNTED or kind == RANGED or (starts_run and lookups_are_fast())):
+        if not pending and (kind == COUNTED or kind == RANGED or (starts_run and cpu_has(FAST_LOOKUPS))):
             for i in range(len(tables)):
                 tables[i] = i
-            pending, counted = True, zero
+            pending, state = True, i64(UNTOUCHED)
         if pending and kind == POINT:
             call(step[ROUTINE], (step, tables, remapped, zero, zero, zero, zero))
             copy(tables, 0, remapped, 0, len(tables))
+            state = max(state, REMAPPED)
         elif pending:
-            call(step[ROUTINE], (step, source, tables, height, width, counts, counted))
-            counted = i64(kind == COUNTED)
+            call(step[ROUTINE], (step, source, tables, height, width, counts, state))
+            state = i64(REMAPPED_AND_COUNTED if kind == COUNTED else REMAPPED)
         else:
             new_height = i64(float_from_bits(step[NUMBERS])) if kind == CROP else height
             new_width = i64(float_from_bits(step[NUMBERS + 1])) if kind == CROP else width
             size = new_height * new_width * pixel
             into = result if kind == FLOAT or (k == last and not planar) else spare
             target = memory_at(into, 4 * size if kind == FLOAT else size, np.uint8)
-            u = planar if kind == FLOAT else i64(positions[k, 0])
-            call(step[ROUTINE], (step, source, target, height, width, u, i64(positions[k, 1])))
+            u = planar if kind == FLOAT else i64(u32(positions[k]))
+            call(step[ROUTINE], (step, source, target, height, width, u, i64(positions[k] >> u64(32))))
             current, spare, height, width = into, spare ^ both, new_height, new_width
 
     if current != result:
@@ -99,7 +102,7 @@ def _run_row(table: Array, ops: Array, positions: Array, sources: int, targets: 
 @functools.cache
 def row_address() -> int:
     """Compile the body of `run`."""
-    plan = types.int32[::1], types.uint32[:, ::1]
+    plan = types.int32[::1], types.uint64[::1]
     return _run_row.address(types.int64[:, ::1], *plan, *[types.int64] * 3, types.uint8[::1])
 
 
@@ -133,39 +136,23 @@ def run(
 
 
 @serial
-def run_step(table: Array, source: int, target: int) -> bool:
-    """Run a table's one op, of kind POINT or WHOLE, if the image is packed and of a size that kernels take."""
-    start, height, width, by_row, by_column, by_channel = frame_of(source, i64(0))
-    pixel, size = table[0, PIXEL_BYTES], height * by_row
-    if by_row != width * pixel or by_column != pixel or by_channel != 1 or not 0 < height * width <= MOST_PIXELS:
-        return False
-    before, after = memory_at(start, size, np.uint8), memory_at(frame_of(target, i64(0))[0], size, np.uint8)
-    call(table[1, ROUTINE], (table[1], before, after, height, width, i64(0), i64(0)))
-    return True
-
-
-@serial
 def measure(table: Array, ops: Array, sources: int, outcomes: Array) -> int:
     """Find each result's height, width and item size. Returns the most pixels that an image ever has.
 
-    At a fault it returns TOO_SMALL or AFTER_FLOAT, with (row, op, 0) as the first outcome.
+    If a crop does not fit it returns 0, with the row and the op as the first outcome.
     """
     most = 0
     for row in range(len(ops)):
         _, height, width, _, _, _ = frame_of(sources, row)
         most, itemsize = max(most, height * width), 1
-        for op in ops[row]:
-            kind, fault = table[op + 1, KIND], 0
-            if kind == CROP:
-                numbers = memory_at(address_of(table[op + 1]) + 8 * NUMBERS, 6, np.float64)
+        for k in range(ops.shape[1]):
+            step = table[ops[row, k] + 1]
+            if step[KIND] == CROP:
+                numbers = memory_at(address_of(step) + 8 * NUMBERS, 6, np.float64)
                 if numbers[0] > height + numbers[3] + numbers[5] or numbers[1] > width + numbers[2] + numbers[4]:
-                    fault = TOO_SMALL
+                    outcomes[0, 0], outcomes[0, 1] = row, ops[row, k]
+                    return 0
                 height, width = i64(numbers[0]), i64(numbers[1])
-            if itemsize == 4 and kind != SKIP:
-                fault = AFTER_FLOAT
-            if fault:
-                outcomes[0, 0], outcomes[0, 1], outcomes[0, 2] = row, op, 0
-                return fault
-            most, itemsize = max(most, height * width), 4 if kind == FLOAT else itemsize
+            most, itemsize = max(most, height * width), 4 if step[KIND] == FLOAT else itemsize
         outcomes[row, 0], outcomes[row, 1], outcomes[row, 2] = height, width, itemsize
     return most

@@ -2,48 +2,51 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, f32, i64, inline, u8, u16, u32, u64
-from fastrand._core.intrinsics import INT32, Definition, float_from_bits, intrinsic
+from fastrand._core.compile import Array, f32, helper, i64, inline, u8, u16, u32, u64
+from fastrand._core.intrinsics import INT32, INT64, Definition, float_from_bits, intrinsic, stack
+from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, cpu_has, packed_pixels
+from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS, look_up_groups
 from fastrand._kernels.image.memory import BYTE, copy
 from fastrand._kernels.image.steps import NUMBERS, PIXEL
 
+LARGEST_FACTOR = 256  # Every larger one gives the same pixels, and could overflow an int32.
+RED, GREEN, BLUE = 19595, 38470, 7471  # Each one's share of grey, out of 2^16.
 SUM_BLOCK = 1 << 24  # So many bytes sum to less than 2^32.
+SPAN = 4 * 3 * BLOCK  # The bytes that `_color_span` changes.
+ROOM = SPAN + BLOCK  # Those that it touches.
 
 
 @intrinsic(int)
-def blend(_: Any, base: Any, value: Any, factor: Any) -> Definition:
-    """base + factor * (value - base) for two bytes, in float32, clipped and truncated."""
+def _blend(_: Any, base: Any, value: Any, factor: Any) -> Definition:
+    """base + factor * (value - base) for two bytes: in float32, then truncated and clipped."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        real = args[2].type
-        start, end = (b.uitofp(byte, real) for byte in args[:2])
-        mixed = b.fadd(start, b.fmul(args[2], b.fsub(end, start)))
-        for comparison, limit in (">", real(0)), ("<", real(255)):
-            mixed = b.select(b.fcmp_ordered(comparison, mixed, limit), mixed, limit)
-        return b.trunc(b.fptosi(mixed, INT32), BYTE)
+        start, end = (b.uitofp(byte, FLOAT) for byte in args[:2])
+        mixed = b.fptosi(b.fadd(start, b.fmul(args[2], b.fsub(end, start))), INT32)
+        for relation, limit in (">", INT32(0)), ("<", INT32(255)):
+            mixed = b.select(b.icmp_signed(relation, mixed, limit), mixed, limit)
+        return b.trunc(mixed, BYTE)
 
     return types.uint8(types.uint8, types.uint8, types.float32), emit
 
 
-@inline
-def _grey(image: Array, pixel: int) -> int:
-    red, green, blue = image[u64(3 * pixel)], image[u64(3 * pixel + 1)], image[u64(3 * pixel + 2)]
-    return u8(u32(19595 * red + 38470 * green + 7471 * blue + 32768) >> 16)
+@helper
+def _blend_with_level(level: int, source: Array, target: Array, factor: float) -> None:
+    done = 0
+    if cpu_has(FAST_LOOKUPS):
+        table = stack(LEVELS, np.uint8)
+        for value in range(LEVELS):
+            table[value] = _blend(level, value, factor)
+        done = look_up_groups(table, source, target, 1)
+    for i in range(done, len(source)):
+        target[u64(i)] = _blend(level, source[u64(i)], factor)
 
 
-def color(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    if PIXEL == 1:
-        copy(target, 0, source, 0, len(source))
-        return 0
-    factor = f32(float_from_bits(step[NUMBERS]))
-    for i in range(height * width):
-        grey = _grey(source, i)
-        red, green, blue = source[u64(3 * i)], source[u64(3 * i + 1)], source[u64(3 * i + 2)]
-        target[u64(3 * i)] = blend(grey, red, factor)
-        target[u64(3 * i + 1)] = blend(grey, green, factor)
-        target[u64(3 * i + 2)] = blend(grey, blue, factor)
+def brightness(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
+    _blend_with_level(u8(0), source, target, f32(float_from_bits(step[NUMBERS])))
     return 0
 
 
@@ -52,11 +55,51 @@ def contrast(step: Array, source: Array, target: Array, height: int, width: int,
     for start in range(0, pixels, SUM_BLOCK):
         part = u32(0)
         for i in range(start, min(start + SUM_BLOCK, pixels)):
-            part = u32(part + (_grey(source, i) if PIXEL == 3 else source[u64(i)]))
+            if PIXEL == 3:
+                red, green, blue = source[u64(3 * i)], source[u64(3 * i + 1)], source[u64(3 * i + 2)]
+                part = u32(part + (u32(RED * red + GREEN * green + BLUE * blue + 2**15) >> 16))
+            else:
+                part = u32(part + source[u64(i)])
         total += i64(part)
-    mean, factor = u8(total / pixels + 0.5), f32(float_from_bits(step[NUMBERS]))
-    for i in range(len(source)):
-        target[i] = blend(mean, source[i], factor)
+    _blend_with_level(u8(total / pixels + 0.5), source, target, f32(float_from_bits(step[NUMBERS])))
+    return 0
+
+
+@intrinsic(object)
+def _color_span(_: Any, source: Any, target: Any, start: Any, factor: Any) -> Definition:
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        # Each stage is done for every block before the next, as one block alone is a long chain of waits.
+        starts = [b.add(args[2], INT64(offset)) for offset in range(0, SPAN, 3 * BLOCK)]
+        loaded = [Lanes.load(context, b, source, args[0], at, 4 * BLOCK) for at in starts]
+        blocks = [[block.widened_bytes(range(c, 3 * BLOCK, 3)) for c in range(3)] for block in loaded]
+        greys = [block[0].like(0.5) for block in blocks]
+        for c, share in enumerate((RED, GREEN, BLUE)):  # Every sum fits in 24 bits, so float32 is exact.
+            weight = greys[0].like(share / 2**16)
+            greys = [
+                block[c].call("llvm.fmuladd.v16f32", weight, grey) for block, grey in zip(blocks, greys, strict=True)
+            ]
+        greys = [grey.call("llvm.trunc.v16f32") for grey in greys]
+        for at, block, grey in zip(starts, blocks, greys, strict=True):
+            blended = [(grey + (channel - grey) * args[3]).to(INT32) for channel in block]
+            packed_pixels(context, blended).pick([*range(48), *[0] * 16]).store(context, target, args[1], at)
+        return context.get_dummy_value()
+
+    return types.void(source, target, types.intp, types.float32), emit
+
+
+def color(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
+    if PIXEL == 1:
+        copy(target, 0, source, 0, len(source))
+        return 0
+    factor, last = f32(float_from_bits(step[NUMBERS])), stack(ROOM, np.uint8)
+    for start in range(0, len(source), SPAN):
+        left = len(source) - start
+        if left >= ROOM:
+            _color_span(source, target, start, factor)
+        else:
+            copy(last, 0, source, start, left)
+            _color_span(last, last, 0, factor)
+            copy(target, start, last, 0, min(left, SPAN))
     return 0
 
 
@@ -75,7 +118,7 @@ def sharpness(step: Array, source: Array, target: Array, height: int, width: int
     for i in range(edge, len(source) - edge):
         around = _across(source, i - line, PIXEL) + _across(source, i, PIXEL) + _across(source, i + line, PIXEL)
         value = source[u64(i)]
-        target[u64(i)] = blend(u8(u16(around + u16(4) * value + u16(6)) // u16(13)), value, factor)
+        target[u64(i)] = _blend(u8(u16(around + u16(4) * value + u16(6)) // u16(13)), value, factor)
     copy(target, 0, source, 0, edge)
     for y in range(2, height - 1):
         copy(target, y * line - PIXEL, source, y * line - PIXEL, 2 * PIXEL)

@@ -1,12 +1,18 @@
 """Routines that make lookup tables from the values that each channel holds."""
 
+from typing import Any
+
 import numpy as np
+from numba import types
+from numba.core import cgutils
 
 from fastrand._core.compile import Array, f64, i32, i64, u8, u32, u64
-from fastrand._core.intrinsics import stack
-from fastrand._kernels.image.lookup import LEVELS
-from fastrand._kernels.image.memory import memory_at
-from fastrand._kernels.image.steps import PIXEL
+from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, stack
+from fastrand._kernels.image.lanes import BLOCK, Lanes, cpu_has
+from fastrand._kernels.image.lookup import GROUP, LEVELS, look_up_groups
+from fastrand._kernels.image.memory import address_of, memory_at
+from fastrand._kernels.image.steps import PIXEL, REMAPPED_AND_COUNTED, UNTOUCHED
+from fastrand._kernels.image.tally import CHUNK, FAST_TALLIES, PILE, PILES, ROUND, count_pile, deal
 
 # Neighbouring pixels are often equal. Giving each of 12 bytes in a row its own counters keeps one
 # increment from waiting for the last. The gap keeps equal levels of two sets off one cache set.
@@ -38,45 +44,72 @@ def autocontrast(step: Array, source: Array, target: Array, height: int, width: 
     return 0
 
 
+@intrinsic(object)
+def _sum_those_before(_: Any, counts: Any) -> Definition:
+    """Replace each of a histogram's counts with the total of the lower levels."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        zeros = Lanes.of(b, INT32, [0] * BLOCK)
+        earlier = cgutils.alloca_once_value(b, zeros.value)
+        with cgutils.for_range_slice(b, INT64(0), INT64(LEVELS), INT64(BLOCK)) as (level, _):
+            own = sums = Lanes.load(context, b, counts, args[0], level, BLOCK)
+            for shift in 1, 2, 4, 8:
+                sums += zeros.pick(range(BLOCK - shift, 2 * BLOCK - shift), sums)
+            carried = Lanes(b, b.load(earlier))
+            (sums - own + carried).store(context, counts, args[0], level)
+            b.store((carried + sums.pick([BLOCK - 1] * BLOCK)).value, earlier)
+        return context.get_dummy_value()
+
+    return types.void(counts), emit
+
+
 def equalize(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    """`u` is the address of room for the histograms of `source`, which are there already if `v` is 1."""
+    """`u` is the address of room for the histograms of `source`, and `v` says what has been done so far."""
     counts = memory_at(u, PIXEL * LEVELS, np.uint32)
-    if not v:
-        counters = stack(COUNTERS, np.uint32)
-        for i in range(COUNTERS):
-            counters[i] = 0
-        whole = len(source) - len(source) % SETS
-        for start in range(0, whole, SETS):
+    if v != REMAPPED_AND_COUNTED:
+        for i in range(len(counts)):
+            counts[i] = 0
+        if cpu_has(FAST_TALLIES):
+            piles, done = stack(PILES, np.uint8), height * width // GROUP * GROUP
+            for first in range(0, done, CHUNK):
+                for channel in range(PIXEL):
+                    ends = deal(source, first * PIXEL, min(CHUNK, done - first) // GROUP, channel, PIXEL, piles)
+                    for pile in range(4):
+                        start, level = pile * PILE, channel * LEVELS + pile * GROUP
+                        count_pile(piles, start, ends[pile], counts, level)
+                        counts[level] -= (start - ends[pile]) % ROUND
+        else:
+            counters, done = stack(COUNTERS, np.uint32), len(source) // SETS * SETS // PIXEL
+            for i in range(COUNTERS):
+                counters[i] = 0
+            for start in range(0, done * PIXEL, SETS):
+                for i in range(SETS):
+                    counters[u64(i * SET_STRIDE + source[u64(start + i)])] += u32(1)
             for i in range(SETS):
-                counters[u64(i * SET_STRIDE + source[u64(start + i)])] += u32(1)
-        for i in range(len(source) - whole):
-            counters[u64(i * SET_STRIDE + source[u64(whole + i)])] += u32(1)
-        for channel in range(PIXEL):
-            for level in range(LEVELS):
-                total = u32(0)
-                for i in range(SETS // PIXEL):
-                    total = u32(total + counters[u64((i * PIXEL + channel) * SET_STRIDE + level)])
-                counts[u64(channel * LEVELS + level)] = total
+                for level in range(LEVELS):
+                    counts[u64(i % PIXEL * LEVELS + level)] += counters[u64(i * SET_STRIDE + level)]
+        for i in range(done * PIXEL, len(source)):
+            counts[u64(i % PIXEL * LEVELS + source[u64(i)])] += u32(1)
 
     below, levels = stack(LEVELS, np.uint32), stack(LEVELS, np.uint8)
     for channel in range(PIXEL):
         base = channel * LEVELS
         for level in range(LEVELS):
-            below[level] = 0
-        for level in range(LEVELS):  # The histogram of the image as the tables so far would leave it.
-            below[target[u64(base + level)]] += counts[u64(base + level)]
+            below[level] = counts[u64(base + level)] if v == UNTOUCHED else u32(0)
+        if v != UNTOUCHED:
+            for level in range(LEVELS):  # The histogram of the image as the tables so far would leave it.
+                below[target[u64(base + level)]] += counts[u64(base + level)]
         top = LEVELS - 1
         while below[top] == 0:
             top -= 1
         stride = (height * width - i64(below[top])) // 255
         if stride:
-            total = u32(0)
-            for level in range(LEVELS):
-                below[level], total = total, u32(total + below[level])
+            _sum_those_before(below)
             # The extra half keeps each quotient clear of an integer, so that multiplying can stand for dividing.
             half, reciprocal = stride // 2 + 0.5, 1.0 / stride
             for level in range(LEVELS):
                 levels[level] = min(i32((f64(below[level]) + half) * reciprocal), i32(255))
-            for level in range(LEVELS):
-                target[u64(base + level)] = levels[target[u64(base + level)]]
+            table = memory_at(address_of(target) + base, LEVELS, np.uint8)
+            for level in range(look_up_groups(levels, table, table, 1), LEVELS):
+                table[u64(level)] = levels[table[u64(level)]]
     return 0

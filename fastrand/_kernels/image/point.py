@@ -1,8 +1,7 @@
 """Routines that map every byte by one rule."""
 
-from fastrand._core.compile import Array, f32, u8
+from fastrand._core.compile import Array, u8
 from fastrand._core.intrinsics import float_from_bits
-from fastrand._kernels.image.enhance import blend
 from fastrand._kernels.image.steps import NUMBERS
 
 
@@ -18,11 +17,4 @@ def posterize(step: Array, source: Array, target: Array, height: int, width: int
     kept = u8(float_from_bits(step[NUMBERS]))
     for i in range(len(source)):
         target[i] = source[i] & kept
-    return 0
-
-
-def brightness(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    factor = f32(float_from_bits(step[NUMBERS]))
-    for i in range(len(source)):
-        target[i] = blend(u8(0), source[i], factor)
     return 0

@@ -15,8 +15,8 @@ PAINT_BLOCK = 3 * 2**11  # Whole pixels of any size, and well inside L1.
 
 @helper
 def paint(step: Array, target: Array, start: int, size: int, pixel: int) -> None:
-    """Set `size` bytes, one pixel at least, to the step's fill."""
-    copy(target, start, memory_at(address_of(step) + 8 * FILL, 8, np.uint8), 0, pixel)
+    """Set `size` bytes to the step's fill."""
+    copy(target, start, memory_at(address_of(step) + 8 * FILL, 8, np.uint8), 0, min(pixel, size))
     done = pixel
     while done < size:
         count = min(done, PAINT_BLOCK, size - done)
@@ -31,11 +31,22 @@ def _window(
     """Cut out the window at (top, left), which may hang over the edges. Widths and `left` are in bytes."""
     rows = len(target) // new_line
     first, stop, start, end = max(0, -top), min(rows, height - top), max(0, -left), min(new_line, line - left)
-    if first > 0 or stop < rows or end - start < new_line:
+    if first >= stop or start >= end:
         paint(step, target, i64(0), len(target), pixel)
-    if start < end:
+        return
+    # What lies between one row's pixels and the next's is one run of fill, the same each time.
+    size, opening, closing = end - start, first * new_line + start, (stop - 1) * new_line + end
+    paint(step, target, i64(0), opening, pixel)
+    paint(step, target, closing, len(target) - closing, pixel)
+    if new_line == line:
+        copy(target, opening, source, opening + top * line + left, closing - opening)
+    else:
         for y in range(first, stop):
-            copy(target, y * new_line + start, source, (y + top) * line + left + start, end - start)
+            copy(target, y * new_line + start, source, (y + top) * line + left + start, size)
+    if size < new_line and first + 1 < stop:
+        paint(step, target, opening + size, new_line - size, pixel)
+        for y in range(first + 1, stop - 1):
+            copy(target, y * new_line + end, target, opening + size, new_line - size)
 
 
 def translate(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:

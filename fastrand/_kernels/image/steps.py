@@ -26,6 +26,9 @@ KIND, ROUTINE, FILL, NUMBERS, COLUMNS = 0, 1, 2, 3, 9
 # Row 0 is for "no op". Its spare columns hold the pixel size and routines that the chain itself may need, or 0.
 PIXEL_BYTES, GATHER, SCATTER, LOOK_UP = 1, 2, 3, 4
 
+# What the lookup tables are, when a COUNTED op gets them.
+UNTOUCHED, REMAPPED, REMAPPED_AND_COUNTED = 0, 1, 2
+
 SKIP = 0
 POINT = 1  # Maps each byte alike, so it can be run on lookup tables in place of the image.
 COUNTED = 2  # Updates the lookup tables in `target`, from the histograms of `source`.

@@ -1,0 +1,130 @@
+"""Writing vector code by hand, for the loops that LLVM vectorises poorly on its own.
+
+Everything here runs at compile time, inside an intrinsic, and emits LLVM IR for any CPU.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from fastrand._core.intrinsics import INT32, Definition, call_llvm, intrinsic
+from fastrand._kernels.image.memory import BYTE, pointer_into
+
+FLOAT = ir.FloatType()
+BLOCK = 16  # Pixels that are worked on together.
+
+
+def has_feature(context: Any, names: str) -> bool:
+    """Whether the CPU has all of some features, given with commas between them."""
+    return {f"+{name}" for name in names.split(",")} <= set(context.codegen().magic_tuple()[2].split(","))
+
+
+@intrinsic(bool)
+def cpu_has(_: Any, name: Any) -> Definition:
+    """Whether the CPU has a feature, as a constant. Results must not depend on it."""
+    return types.boolean(name), lambda context, b, sig, args: ir.IntType(1)(has_feature(context, name.literal_value))
+
+
+def _operator(on_integers: str, on_floats: str = "") -> Any:
+    def apply(self: "Lanes", other: Any) -> "Lanes":
+        emit = getattr(self.b, on_integers if self.is_integer else on_floats)
+        return Lanes(self.b, emit(self.value, self.like(other).value))
+
+    return apply
+
+
+class Lanes:
+    """An LLVM vector with Python's operators. The other operand may be a scalar or a Python number."""
+
+    def __init__(self, b: Any, value: Any) -> None:
+        self.b, self.value = b, value
+        self.element, self.count = value.type.element, value.type.count
+        self.is_integer = isinstance(self.element, ir.IntType)
+
+    @classmethod
+    def of(cls, b: Any, element: Any, values: Iterable[float]) -> "Lanes":
+        constants = list(values)
+        return cls(b, ir.VectorType(element, len(constants))(constants))
+
+    @classmethod
+    def load(cls, context: Any, b: Any, kind: Any, array: Any, start: Any, count: int) -> "Lanes":
+        """`count` elements from `array[start]`."""
+        vector = ir.VectorType(context.get_data_type(kind.dtype), count)
+        return cls(b, b.load(pointer_into(context, b, kind, array, start, start.type(count), vector), align=1))
+
+    def store(self, context: Any, kind: Any, array: Any, start: Any) -> None:
+        pointer = pointer_into(context, self.b, kind, array, start, start.type(self.count), self.value.type)
+        self.b.store(self.value, pointer, align=1)
+
+    def like(self, other: Any) -> "Lanes":
+        """`other` in every lane."""
+        if isinstance(other, Lanes):
+            return other
+        if isinstance(other, int | float):
+            return Lanes.of(self.b, self.element, [other] * self.count)
+        first = self.b.insert_element(ir.VectorType(other.type, self.count)(None), other, INT32(0))
+        return Lanes(self.b, first).pick([0] * self.count).to(self.element)
+
+    __add__, __sub__, __mul__ = _operator("add", "fadd"), _operator("sub", "fsub"), _operator("mul", "fmul")
+    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
+    __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
+
+    def compare(self, relation: str, other: Any, *, signed: bool = True) -> "Lanes":
+        emit = self.b.fcmp_ordered if not self.is_integer else self.b.icmp_signed if signed else self.b.icmp_unsigned
+        return Lanes(self.b, emit(relation, self.value, self.like(other).value))
+
+    def where(self, condition: "Lanes", otherwise: Any) -> "Lanes":
+        return Lanes(self.b, self.b.select(condition.value, self.value, self.like(otherwise).value))
+
+    def at_least(self, limit: Any) -> "Lanes":
+        return self.where(self.compare(">", limit), limit)
+
+    def at_most(self, limit: Any) -> "Lanes":
+        return self.where(self.compare("<", limit), limit)
+
+    def pick(self, order: Iterable[int], following: "Lanes | None" = None) -> "Lanes":
+        """The lanes at these indices, which run on into `following`."""
+        indices = Lanes.of(self.b, INT32, order).value
+        return Lanes(self.b, self.b.shuffle_vector(self.value, (following or self).value, indices))
+
+    def to(self, element: Any) -> "Lanes":
+        """Convert each lane. Integers widen as unsigned, and meet floats as signed."""
+        if element == self.element:
+            return self
+        if isinstance(element, ir.IntType):
+            name = "fptosi" if not self.is_integer else "zext" if element.width > self.element.width else "trunc"
+        else:
+            name = "sitofp" if self.is_integer else "fptrunc" if element == FLOAT else "fpext"
+        return Lanes(self.b, getattr(self.b, name)(self.value, ir.VectorType(element, self.count)))
+
+    def view(self, element: Any) -> "Lanes":
+        """The same bits, as integers of another width."""
+        count = self.count * self.element.width // element.width
+        return Lanes(self.b, self.b.bitcast(self.value, ir.VectorType(element, count)))
+
+    def call(self, name: str, *others: Any) -> "Lanes":
+        """An LLVM intrinsic that returns the type of its first argument."""
+        values = (other.value if isinstance(other, Lanes) else other for other in others)
+        return Lanes(self.b, call_llvm(self.b, name, self.value.type, self.value, *values))
+
+    def widened_bytes(self, indices: Iterable[int]) -> "Lanes":
+        """These bytes, as float32. Shuffling zeros in between makes one instruction of picking and widening."""
+        order = [index for byte in indices for index in (byte, *[self.count] * 3)]
+        return self.pick(order, self.like(0)).view(INT32).to(FLOAT)
+
+
+def packed_pixels(context: Any, channels: list[Lanes]) -> Lanes:
+    """A block of pixels, from one or three vectors of int32, which are clipped to 0 to 255."""
+    if len(channels) == 3 and has_feature(context, "avx512bw"):
+        # LLVM does not find these, which clip and narrow at once. They leave each channel in runs of four.
+        b, (red, green, blue) = channels[0].b, (channel.value for channel in channels)
+        words = ir.VectorType(ir.IntType(16), 2 * BLOCK)
+        halves = [call_llvm(b, "llvm.x86.avx512.packssdw.512", words, *pair) for pair in ((red, green), (blue, blue))]
+        runs = Lanes(b, call_llvm(b, "llvm.x86.avx512.packuswb.512", ir.VectorType(BYTE, 4 * BLOCK), *halves))
+        return runs.pick(i // 4 * 16 + 4 * channel + i % 4 for i in range(BLOCK) for channel in range(3))
+    first, *rest = (channel.at_least(0).at_most(255) for channel in channels)
+    if not rest:
+        return first.to(BYTE)
+    return (first | rest[0] << 8 | rest[1] << 16).view(BYTE).pick(i for i in range(4 * BLOCK) if i % 4 < 3)
