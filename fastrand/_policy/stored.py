@@ -100,6 +100,9 @@ def _decode(value: Any, path: str, rng: Any = None) -> Any:
     parameters = inspect.signature(CLASSES[value["op"]]).parameters
     required = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
     value.check(path, ["op", *("seed" if name == "rng" else name for name in parameters)], required)
+    for name, item in value.items():
+        if isinstance(item, bool) and name != "signed":  # Python would take it for 0 or 1.
+            raise ValueError(f"{path}.{name} is {json.dumps(item)}, which does not suit it")
     arguments = {name: _decode(item, f"{path}.{name}") for name, item in value.items() if name not in ("op", "seed")}
     if (seed := value.get("seed")) is not None:
         if type(seed) not in (int, str) or not str(seed).isdecimal():

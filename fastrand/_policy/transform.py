@@ -235,7 +235,7 @@ class Transform:
         result = stored.from_json(text, rng)
         if not isinstance(result, cls):
             found = type(result).__name__
-            raise ValueError(f"the JSON holds a {found}, not a {cls.__name__}; fastrand.vision.from_json reads any op")
+            raise ValueError(f"the JSON's op is {found}, not {cls.__name__}; fastrand.vision.from_json reads any op")
         return result
 
     def _built_in_class(self) -> Any:

@@ -13,7 +13,11 @@ needs_fork = pytest.mark.skipif("fork" not in multiprocessing.get_all_start_meth
 
 
 def load(*runs):
-    code = f"import json; from tests.policy.loading import two_epochs; print(json.dumps([two_epochs(**o) for o in {runs}]))"
+    code = f"""
+        import json
+        from tests.policy.loading import two_epochs
+        print(json.dumps([two_epochs(**options) for options in {runs}]))
+    """
     return json.loads(run_python(code))
 
 

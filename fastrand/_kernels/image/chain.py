@@ -9,7 +9,7 @@ import functools
 import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, by_address, i64, kernel, prange, serial, u32, u64
+from fastrand._core.compile import Array, by_address, entry, i64, kernel, prange, u32, u64
 from fastrand._core.intrinsics import CACHE_LINE, call, float_from_bits, stack
 from fastrand._kernels.image.lanes import cpu_has
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS
@@ -135,7 +135,7 @@ def run(
             start = fetch_add(cursor, helping)
 
 
-@serial
+@entry
 def measure(table: Array, ops: Array, sources: int, outcomes: Array) -> int:
     """Find each result's height, width and item size. Returns the most pixels that an image ever has.
 

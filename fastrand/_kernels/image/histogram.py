@@ -65,14 +65,15 @@ def _sum_those_before(_: Any, counts: Any) -> Definition:
 
 def equalize(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
     """`u` is the address of room for the histograms of `source`, and `v` says what has been done so far."""
-    counts = memory_at(u, PIXEL * LEVELS, np.uint32)
+    counts = memory_at(u, len(target), np.uint32)
+    channels = len(target) // LEVELS  # Were this a constant, LLVM would compile a copy of the code for each.
     if v != REMAPPED_AND_COUNTED:
         for i in range(len(counts)):
             counts[i] = 0
         if cpu_has(FAST_TALLIES):
             piles, done = stack(PILES, np.uint8), height * width // GROUP * GROUP
             for first in range(0, done, CHUNK):
-                for channel in range(PIXEL):
+                for channel in range(channels):
                     ends = deal(source, first * PIXEL, min(CHUNK, done - first) // GROUP, channel, PIXEL, piles)
                     for pile in range(4):
                         start, level = pile * PILE, channel * LEVELS + pile * GROUP
@@ -92,7 +93,7 @@ def equalize(step: Array, source: Array, target: Array, height: int, width: int,
             counts[u64(i % PIXEL * LEVELS + source[u64(i)])] += u32(1)
 
     below, levels = stack(LEVELS, np.uint32), stack(LEVELS, np.uint8)
-    for channel in range(PIXEL):
+    for channel in range(channels):
         base = channel * LEVELS
         for level in range(LEVELS):
             below[level] = counts[u64(base + level)] if v == UNTOUCHED else u32(0)

@@ -3,7 +3,7 @@
 Everything here runs at compile time, inside an intrinsic, and emits LLVM IR for any CPU.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -27,7 +27,7 @@ def cpu_has(_: Any, name: Any) -> Definition:
     return types.boolean(name), lambda context, b, sig, args: ir.IntType(1)(has_feature(context, name.literal_value))
 
 
-def _operator(on_integers: str, on_floats: str = "") -> Any:
+def _operator(on_integers: str, on_floats: str = "") -> Callable[["Lanes", Any], "Lanes"]:
     def apply(self: "Lanes", other: Any) -> "Lanes":
         emit = getattr(self.b, on_integers if self.is_integer else on_floats)
         return Lanes(self.b, emit(self.value, self.like(other).value))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, i64, serial
+from fastrand._core.compile import Array, entry, i64
 from fastrand._core.intrinsics import call, stack
 from fastrand._kernels.image.memory import address_of, frame_of, memory_at
 from fastrand._kernels.image.steps import PIXEL_BYTES, ROUTINE
@@ -10,7 +10,7 @@ from fastrand._kernels.image.steps import PIXEL_BYTES, ROUTINE
 DEEPEST = 128
 
 
-@serial
+@entry
 def run_step(table: Array, source: int, target: int) -> None:
     """Run a table's one op, which is of kind POINT or WHOLE and takes no position."""
     start, height, width, _, _, _ = frame_of(source, i64(0))
@@ -19,7 +19,7 @@ def run_step(table: Array, source: int, target: int) -> None:
     call(table[1, ROUTINE], (table[1], before, after, height, width, i64(0), i64(0)))
 
 
-@serial
+@entry
 def draw_and_run(
     fixed: tuple[int, int, int],
     code: Array,

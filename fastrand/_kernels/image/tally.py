@@ -21,6 +21,7 @@ ROUND = 2 * GROUP  # Bytes that the adders take at a time.
 CHUNK = 31 * ROUND  # Each round adds up to 8 to a counter of one byte.
 PILE = CHUNK + ROUND + GROUP
 PILES = 4 * PILE
+LOGIC, PARITY, MAJORITY = "llvm.x86.avx512.pternlog.q.512", INT32(0x96), INT32(0xE8)  # And two truth tables for it.
 
 
 @intrinsic(tuple[int, int, int, int])
@@ -77,8 +78,8 @@ def count_pile(_: Any, piles: Any, start: Any, end: Any, counts: Any, level: Any
             for home in sums:
                 total, carries = Lanes(b, b.load(home)), []
                 for x, y in zip(words[::2], words[1::2], strict=True):
-                    carries.append(total.call("llvm.x86.avx512.pternlog.q.512", x, y, INT32(0xE8)))  # The majority.
-                    total = total ^ x ^ y
+                    carries.append(total.call(LOGIC, x, y, MAJORITY))
+                    total = total.call(LOGIC, x, y, PARITY)
                 b.store(total.value, home)
                 words = carries
             b.store((_ones_by_position(words[0]) + Lanes(b, b.load(sixteens))).value, sixteens)
