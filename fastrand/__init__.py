@@ -1,7 +1,10 @@
 """Fast random sampling and unique counting for NumPy, on the CPU."""
 
-from fastrand import vision
+from fastrand import jit, vision
 from fastrand._core.launch import get_num_threads, set_num_threads
+from fastrand._functional.api import Functional, register_op, schema
+from fastrand._functional.results import Outputs
+from fastrand._functional.schemas import Schema
 from fastrand._generator.generator import Generator, default_rng
 from fastrand._generator.random_gamma import random_gamma
 from fastrand._policy import Plan, RandomSelectSubpolicy
@@ -17,19 +20,25 @@ __all__ = [
     "AliasTable",
     "CandidateSampler",
     "Candidates",
+    "Functional",
     "Generator",
     "NegativeSampler",
     "Neighbors",
+    "Outputs",
     "Plan",
     "RandomSelectSubpolicy",
+    "Schema",
     "UniformSamplingResult",
     "UniqueResult",
     "UniqueWithCountsResult",
     "default_rng",
     "get_num_threads",
+    "jit",
     "random_gamma",
+    "register_op",
     "sample_neighbors",
     "sample_unique",
+    "schema",
     "set_num_threads",
     "uniform_sampling",
     "unique",

@@ -46,6 +46,7 @@ i64: Callable[[Any], int] = numba.int64
 f32: Callable[[Any], float] = numba.float32
 f64: Callable[[Any], float] = numba.float64
 
+INLINE_OPTIONS = {"forceinline": True, "error_model": "numpy", "_nrt": False}  # For overloads.
 _INTERNAL = {"_nrt": False, "no_cpython_wrapper": True}
 # Numba would also spread every array expression over threads, each with a launch of its own.
 _NOT_PARALLEL = "comprehension", "reduction", "inplace_binop", "setitem", "numpy", "stencil", "fusion"
@@ -70,8 +71,7 @@ def helper(function: F) -> F:
 
 def by_type(choose: Callable[..., Callable[..., Any]], face: F, *, forceinline: bool = False) -> F:
     """Make a call to `face` from compiled code run the plain function that `choose` picks for its Numba types."""
-    options = {"forceinline": forceinline, "error_model": "numpy", "_nrt": False}
-    extending.overload(face, jit_options=options, strict=False)(choose)
+    extending.overload(face, jit_options=INLINE_OPTIONS | {"forceinline": forceinline}, strict=False)(choose)
     return face
 
 

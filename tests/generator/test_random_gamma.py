@@ -75,7 +75,7 @@ def test_bad_parameters_are_named(bad):
 def test_other_errors():
     with pytest.raises(ValueError, match=r"alpha of shape \(2,\) and beta of shape \(3,\)"):
         fr.random_gamma([3], [1, 2], [1, 2, 3])
-    with pytest.raises(ValueError, match="shape=.* negative"):
+    with pytest.raises(ValueError, match=r"shape=.* negative"):
         fr.random_gamma([-3], 1)
     with pytest.raises(TypeError, match="shape must be"):
         fr.random_gamma([2.5], 1)

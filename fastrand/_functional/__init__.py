@@ -1,0 +1,1 @@
+"""Calling any op by name."""

@@ -1,0 +1,212 @@
+"""The built-in ops: each a schema over a public function."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, ParamSpec, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from fastrand._core.checks import Size, as_array, as_dtype, as_integer, as_shape
+from fastrand._core.compile import Array
+from fastrand._core.rng import RngLike, bit_generator_of
+from fastrand._functional.registry import make_op
+from fastrand._functional.results import Outputs
+from fastrand._functional.schemas import CountSpec, read_schema
+from fastrand._generator.generator import Generator
+from fastrand._generator.random_gamma import random_gamma
+from fastrand._policy.subpolicy import RandomSelectSubpolicy
+from fastrand._policy.transform import as_real
+from fastrand._sampling.distinct import sample_unique, uniform_sampling
+from fastrand._unique.api import unique, unique_with_counts
+
+P = ParamSpec("P")
+FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+class Device(TypedDict, total=False):
+    device_option: Literal["cpu"] | None
+
+
+class Common(Device, total=False):
+    """What every op takes, spelled out for type checkers. These never reach the functions below."""
+
+    num_output: int | None
+
+
+def _op(
+    *outputs: str, inputs: CountSpec | None = None, counts: CountSpec | None = None, in_place: Mapping[int, int] = {}
+) -> Callable[[Callable[P, Any]], Callable[P, Outputs]]:
+    return lambda function: make_op(
+        function, read_schema(function, function.__name__, outputs, inputs, counts, in_place)
+    )
+
+
+def _generator(rng: RngLike) -> Generator:
+    return rng if isinstance(rng, Generator) else Generator(bit_generator_of(rng))
+
+
+def _fill_shape(input: Any, shape: Size | None, input_as_shape: bool, extra_shape: Size) -> tuple[int, ...]:
+    if input is None:
+        if input_as_shape:
+            raise ValueError("input_as_shape=True needs an input")
+        leading = () if shape is None else as_shape(shape, "shape")
+    elif shape is not None:
+        raise ValueError("shape= cannot be given with an input, which sets the shape itself")
+    else:
+        leading = as_shape(input, "input") if input_as_shape else tuple(np.shape(input))
+    return leading + as_shape(extra_shape, "extra_shape")
+
+
+def _integer_range(least: Any, most: Any, dtype: np.dtype[Any]) -> tuple[int, int]:
+    limit = 2 ** (8 * dtype.itemsize - 1)
+    least = as_integer(least, "min", -limit, limit - 1)
+    return least, as_integer(most, "max", least, limit - 1)
+
+
+class BuiltinOps:
+    __slots__ = ()
+
+    @staticmethod
+    @_op("out", "index", "count")
+    def UniqueWithCounts(x: ArrayLike, /, *, dtype: DTypeLike = np.int64, **_: Unpack[Common]) -> Any:
+        """(out, index, count) of a 1-D array, in first-seen order. See `fastrand.unique_with_counts`."""
+        return unique_with_counts(x, dtype)
+
+    @staticmethod
+    @_op("unique", "remapping", counts=(1, 2))
+    def Unique(x: ArrayLike, /, *, num_output: int | None = None, **_: Unpack[Device]) -> Any:
+        """(unique, remapping): sorted distinct values, and each element's place in them. See `fastrand.unique`."""
+        return unique(x) if num_output == 1 else unique(x, return_inverse=True)
+
+    @staticmethod
+    @_op("samples")
+    def RandomGamma(
+        shape: Size,
+        alpha: ArrayLike,
+        beta: ArrayLike = 1.0,
+        /,
+        *,
+        dtype: DTypeLike | None = None,
+        rng: RngLike = None,
+        **_: Unpack[Common],
+    ) -> Any:
+        """(samples,) from gamma distributions, where `beta` is a rate. See `fastrand.random_gamma`."""
+        return random_gamma(shape, alpha, beta, dtype=dtype, rng=rng)
+
+    @staticmethod
+    @_op("samples", "sampling_prob")
+    def UniformSampling(
+        input_record: ArrayLike, /, *, num_samples: int, num_elements: int, rng: RngLike = None, **_: Unpack[Common]
+    ) -> Any:
+        """(samples, sampling_prob): the inputs, then distinct other ids. See `fastrand.uniform_sampling`."""
+        return uniform_sampling(input_record, num_samples, num_elements, rng=rng)
+
+    @staticmethod
+    @_op("output")
+    def UniqueUniformFill(
+        input: ArrayLike | None = None,
+        avoid: ArrayLike | None = None,
+        /,
+        *,
+        min: int,
+        max: int,
+        dtype: DTypeLike = np.int32,
+        shape: Size | None = None,
+        input_as_shape: bool = False,
+        extra_shape: Size = (),
+        rng: RngLike = None,
+        **_: Unpack[Common],
+    ) -> Any:
+        """(output,) of integers from [`min`, `max`] that are all distinct, and none of them in `avoid`."""
+        size, dtype = _fill_shape(input, shape, input_as_shape, extra_shape), as_dtype(dtype, (np.int32, np.int64))
+        min, max = _integer_range(min, max, dtype)
+        if avoid is not None:
+            ids = as_array(avoid, "avoid", "iu")
+            avoid = ids[(ids >= min) & (ids <= max)].astype(np.int64) - min
+        try:
+            drawn = sample_unique(max - min + 1, math.prod(size), exclude=avoid, rng=rng)
+        except ValueError as error:
+            raise ValueError(f"shape {size} cannot be filled from min={min} to max={max}: {error}") from None
+        drawn += min
+        return drawn.astype(dtype, copy=False).reshape(size)
+
+    @staticmethod
+    @_op("output")
+    def UniformFill(
+        input: ArrayLike | None = None,
+        /,
+        *,
+        min: float = 0.0,
+        max: float = 1.0,
+        shape: Size | None = None,
+        input_as_shape: bool = False,
+        extra_shape: Size = (),
+        rng: RngLike = None,
+        **_: Unpack[Common],
+    ) -> Any:
+        """(output,) of float32, uniform on [`min`, `max`)."""
+        min = as_real(min, "min", -FLOAT32_MAX, FLOAT32_MAX)
+        max = as_real(max, "max", min, FLOAT32_MAX)
+        return _generator(rng).uniform(
+            min, max, _fill_shape(input, shape, input_as_shape, extra_shape), dtype=np.float32
+        )
+
+    @staticmethod
+    @_op("output")
+    def UniformIntFill(
+        input: ArrayLike | None = None,
+        /,
+        *,
+        min: int = 0,
+        max: int = 1,
+        shape: Size | None = None,
+        input_as_shape: bool = False,
+        extra_shape: Size = (),
+        rng: RngLike = None,
+        **_: Unpack[Common],
+    ) -> Any:
+        """(output,) of int32, uniform on [`min`, `max`] with both included."""
+        min, max = _integer_range(min, max, np.dtype(np.int32))
+        return _generator(rng).integers(
+            min, max, _fill_shape(input, shape, input_as_shape, extra_shape), np.int32, True
+        )
+
+    @staticmethod
+    @_op("output")
+    def GaussianFill(
+        input: ArrayLike | None = None,
+        /,
+        *,
+        mean: float = 0.0,
+        std: float = 1.0,
+        shape: Size | None = None,
+        input_as_shape: bool = False,
+        extra_shape: Size = (),
+        rng: RngLike = None,
+        **_: Unpack[Common],
+    ) -> Any:
+        """(output,) of float32, normal with this `mean` and standard deviation `std`."""
+        mean, std = as_real(mean, "mean", -FLOAT32_MAX, FLOAT32_MAX), abs(as_real(std, "std", 0, FLOAT32_MAX))
+        return _generator(rng).normal(
+            mean, std, _fill_shape(input, shape, input_as_shape, extra_shape), dtype=np.float32
+        )
+
+    @staticmethod
+    @_op(inputs=(1, None), counts=(1, None))
+    def RandomSelectSubpolicy(
+        *columns: Any, policy: RandomSelectSubpolicy | Sequence[Any], rng: RngLike = None, **_: Unpack[Common]
+    ) -> Any:
+        """A row's columns after one random sub-policy. `policy` is a `RandomSelectSubpolicy`, or its list."""
+        if not isinstance(policy, RandomSelectSubpolicy):
+            policy = RandomSelectSubpolicy(policy, rng=rng)
+        elif rng is not None:
+            policy = RandomSelectSubpolicy(policy.policy, rng=rng)
+        return policy(*columns)
+
+    @staticmethod
+    @_op("x", in_place={0: 0})
+    def Shuffle(x: Array | list[Any], /, *, axis: int = 0, rng: RngLike = None, **_: Unpack[Common]) -> Any:
+        """(x,), shuffled in place along `axis`. See `fastrand.Generator.shuffle`."""
+        _generator(rng).shuffle(x, axis)
+        return (x,)
