@@ -18,19 +18,26 @@ Examples
 import functools
 from typing import Any
 
+import numpy as np
 from numba import extending, types
 from numba.core.errors import TypingError
 
 from fastrand._core.compile import INLINE_OPTIONS, Array, f64, i64, inline
 from fastrand._core.intrinsics import stack_array
-from fastrand._core.streams import STATE, open_lane
+from fastrand._core.streams import KEY, STATE, open_lane
 from fastrand._kernels.distributions import scalar
 
 __all__ = ["Stream", "stream"]
 
+Key = tuple[np.uint64, np.uint64]
+
 
 class Stream:
-    """What `stream` returns inside compiled code. A parameter out of range raises ValueError."""
+    """What `stream` returns inside compiled code.
+
+    Its methods never raise, because Numba loses an exception raised inside a `prange`. A negative
+    scale or shape gives NaN, and an empty range gives ``low - 1``: -1 for ``integers(0)``.
+    """
 
     _lane: Array
 
@@ -57,7 +64,7 @@ class Stream:
         return scalar.integers(self._lane, i64(low), i64(high))
 
 
-def stream(key: Array, i: int) -> Stream:
+def stream(key: Key, i: int) -> Stream:
     """Open stream number `i` of a key. It can be called only from Numba-compiled code.
 
     The draws depend on `key` and `i` alone, so a loop that opens a stream for each iteration gives
@@ -68,7 +75,7 @@ def stream(key: Array, i: int) -> Stream:
 
     Parameters
     ----------
-    key : numpy.ndarray
+    key : tuple
         From `fastrand.Generator.key`.
     i : int
         From 0 to 2^63 - 1.
@@ -85,20 +92,17 @@ class _StreamModel(extending.models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, [("lane", STATE)])
 
-    def as_data(self, *arguments: Any, **options: Any) -> Any:
+    def get_data_type(self) -> Any:
+        """Numba asks for this whenever a value leaves its frame."""
         raise TypingError(
             "a fastrand stream cannot be returned, stored, or shared by the iterations of a prange; "
             "open it where it is used, and pass it down"
         )
 
-    as_return = from_data = load_from_data_pointer = as_data
-
 
 @inline
-def _open(lane: Array, key: Array, i: int) -> None:
-    if len(key) != 2:
-        raise ValueError("key must be the two words that Generator.key() returns")
-    opened = open_lane((key[0], key[1]), i)
+def _open(lane: Array, key: Key, i: int) -> None:
+    opened = open_lane(key, i)
     for word in range(scalar.SPARE):
         lane[word] = opened[word]
     lane[scalar.SPARE] = 0
@@ -106,7 +110,7 @@ def _open(lane: Array, key: Array, i: int) -> None:
 
 def _type_stream(context: Any) -> Any:
     def typer(key: Any, i: Any) -> Any:
-        if not (isinstance(key, types.Array) and key.dtype == types.uint64 and key.ndim == 1):
+        if key != KEY:
             raise TypingError(f"key must be what Generator.key() returns, not {key}")
         if not isinstance(i, types.Integer):
             raise TypingError(f"i must be an integer, not {i}")
@@ -137,6 +141,6 @@ def _register(method: Any) -> None:
 extending.register_model(_StreamType)(_StreamModel)
 extending.make_attribute_wrapper(_StreamType, "lane", "_lane")
 extending.type_callable(stream)(_type_stream)
-extending.lower_builtin(stream, types.Array, types.Integer)(_lower_stream)
+extending.lower_builtin(stream, types.UniTuple, types.Integer)(_lower_stream)
 for _method in (Stream.random, Stream.normal, Stream.exponential, Stream.gamma, Stream.integers):
     _register(_method)

@@ -101,14 +101,21 @@ def test_a_stream_cannot_outlive_its_frame_or_be_raced_over(function):
     [
         (lambda key: fr.jit.stream(5, 0).random(), TypingError, "key must be"),
         (lambda key: fr.jit.stream(key, 0.5).random(), TypingError, "i must be an integer"),
-        (lambda key: fr.jit.stream(key[:1], 0).random(), ValueError, "two words"),
-        (lambda key: fr.jit.stream(key, 0).gamma(-1), ValueError, "non-negative"),
-        (lambda key: fr.jit.stream(key, 0).integers(0), ValueError, "nothing to draw"),
+        (lambda key: fr.jit.stream(key[:1], 0).random(), TypingError, "key must be"),
     ],
 )
 def test_errors(function, error, message):
     with pytest.raises(error, match=message):
         numba.njit(function)(KEY)
+
+
+def test_bad_parameters_give_values_that_no_draw_could():
+    @numba.njit
+    def draws(key):
+        s = fr.jit.stream(key, 0)
+        return s.gamma(-1), s.gamma(np.nan), s.normal(0, -1), s.exponential(-1), s.integers(0), s.integers(5, 5)
+
+    np.testing.assert_array_equal(draws(KEY), [np.nan] * 4 + [-1, 4])
 
 
 def test_outside_compiled_code():

@@ -35,6 +35,21 @@ def directories() -> list[Path]:
     return [PACKAGE / "__pycache__" / "kernels", Path(user_cache_dir("fastrand", appauthor=False))]
 
 
+def store(name: str, content: bytes) -> Path | None:
+    """Replace a file atomically in the first directory that allows it, and return that directory."""
+    for directory in directories():
+        draft = directory / f"{uuid.uuid4().hex}.tmp"
+        try:
+            directory.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(content)
+            os.replace(draft, directory / name)
+            return directory
+        except OSError:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+    return None
+
+
 def _checksum(name: str, payload: bytes) -> bytes:
     return hashlib.sha256(SOURCE_DIGEST + name.encode() + payload).digest()
 
@@ -70,13 +85,4 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         if data.library.has_dynamic_globals:  # Such code holds addresses that are valid in this process alone.
             raise RuntimeError(f"{self._label} refers to a global that cannot be cached; pass it as an argument")
         name, payload = self._file_name(sig, data.codegen), dumps(data._reduce())
-        for directory in directories():
-            draft = directory / f"{uuid.uuid4().hex}.tmp"
-            try:
-                directory.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(_checksum(name, payload) + payload)
-                os.replace(draft, directory / name)
-                return
-            except OSError:
-                with contextlib.suppress(OSError):
-                    draft.unlink()
+        store(name, _checksum(name, payload) + payload)

@@ -17,6 +17,7 @@ from fastrand._core.compile import Array, f64, i64, inline, u64
 from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, multiply_high, stack_array
 
 LANES = 8
+KEY = types.UniTuple(types.uint64, 2)
 STATE = types.Array(types.uint64, 1, "C")
 
 # A key is any pair of uint64: a tuple or an array.
@@ -147,15 +148,14 @@ def next_bits(_: Any, lane: Any) -> Definition:
 @intrinsic(tuple[int, int])
 def key_from(_: Any, source: Any) -> Definition:
     """Take a key from the NumPy `bitgen_t` at address `source`. The caller holds its lock."""
-    pair = types.UniTuple(types.uint64, 2)
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         next_uint64 = ir.FunctionType(INT64, [cgutils.voidptr_t]).as_pointer()
         bitgen = b.inttoptr(args[0], ir.LiteralStructType([cgutils.voidptr_t, next_uint64]).as_pointer())
         state, function = (b.load(cgutils.gep_inbounds(b, bitgen, 0, field)) for field in range(2))
-        return context.make_tuple(b, pair, [b.call(function, [state]) for _ in range(2)])
+        return context.make_tuple(b, KEY, [b.call(function, [state]) for _ in range(2)])
 
-    return pair(types.intp), emit
+    return KEY(types.intp), emit
 
 
 @inline

@@ -12,6 +12,7 @@ from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_dtype
 from fastrand._core.compile import Array, by_address
 from fastrand._core.rng import source_of, take_key
+from fastrand._core.streams import KEY
 from fastrand._generator import arguments
 from fastrand._kernels.distributions.driver import BLOCK, block_filler, fill_blocks, fill_short
 from fastrand._kernels.distributions.parameters import Parameters
@@ -22,7 +23,6 @@ DType: TypeAlias = DTypeLike | None
 
 # A table pays for itself from this many draws, and this many for each of its entries.
 DRAWS_FOR_A_TABLE, DRAWS_PER_ENTRY = 4096, 16
-KEY = numba.types.UniTuple(numba.uint64, 2)
 BYTES = numba.types.Array(numba.uint8, 1, "C", readonly=True)
 
 

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike, bit_generator_of, take_key
 from fastrand._generator.closed_form import ClosedFormMethods
 from fastrand._generator.discrete import DiscreteMethods
@@ -56,15 +55,16 @@ class Generator(
 
     __module__ = "fastrand"  # What pickles name.
 
-    def key(self) -> Array:
+    def key(self) -> tuple[np.uint64, np.uint64]:
         """Take a fresh key, as two uint64, for `fastrand.jit.stream`.
 
         Examples
         --------
-        >>> fr.default_rng(0).key().shape
-        (2,)
+        >>> len(fr.default_rng(0).key())
+        2
         """
-        return take_key(self)
+        low, high = take_key(self)
+        return low, high
 
     def __reduce__(self) -> tuple[Any, ...]:
         # NumPy's would silently give back a plain numpy.random.Generator.

@@ -12,7 +12,7 @@ from dask.array.core import normalize_chunks
 from fastrand._core import launch
 from fastrand._core.checks import as_array
 from fastrand._core.compile import Array
-from fastrand._core.rng import RngLike
+from fastrand._core.rng import RngLike, take_key
 from fastrand._generator import arguments, generator
 from fastrand._generator.closed_form import ClosedFormMethods
 from fastrand._generator.discrete import DiscreteMethods
@@ -98,7 +98,7 @@ def _lazy(method: Callable[..., Any]) -> Callable[..., Any]:
 
         chunks = normalize_chunks(chunks, shape, dtype=dtype)
         blocks = [_in_step(array, chunks) for array in arrays.values()]
-        key = generator.Generator(self.bit_generator).key()
+        key = take_key(self.bit_generator)
         task = functools.partial(_draw_chunk, method=method.__name__, key=key, names=list(arrays), fixed=fixed)
         meta = np.empty((0,) * len(shape), dtype)
         return da.map_blocks(task, *blocks, chunks=chunks, dtype=dtype, meta=meta, token=method.__name__)

@@ -50,7 +50,7 @@ def test_a_key_is_the_next_two_64_bit_words(kind):
     rng = fr.Generator(kind(1))
     rng.random(5)
     rng.gamma(2, size=10**5)
-    assert rng.key().tolist() == expected[4:].tolist()
+    assert list(rng.key()) == expected[4:].tolist()
 
 
 def test_setting_the_state_rewinds():

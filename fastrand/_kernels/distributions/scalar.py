@@ -1,7 +1,10 @@
 """One value at a time from a lane, for `fastrand.jit`.
 
 The lane here has a fifth word, which holds the second normal of a pair until it is wanted, or 0.
+Nothing here raises: inside a prange, Numba would drop the exception and skip the later iterations.
 """
+
+import math
 
 from fastrand._core.compile import Array, i64, inline, u64
 from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma
@@ -31,21 +34,21 @@ def _standard_normal(lane: Array) -> float:
 @inline
 def normal(lane: Array, loc: float, scale: float) -> float:
     if scale < 0:
-        raise ValueError("scale must be non-negative")
+        return math.nan
     return fma(_standard_normal(lane), scale, loc)
 
 
 @inline
 def exponential(lane: Array, scale: float) -> float:
     if scale < 0:
-        raise ValueError("scale must be non-negative")
+        return math.nan
     return -scale * log_unit(next_bits(lane))
 
 
 @inline
 def gamma(lane: Array, shape: float, scale: float) -> float:
     if shape < 0 or scale < 0:
-        raise ValueError("shape and scale must be non-negative")
+        return math.nan
     d = centre(shape)
     while True:
         x, bits = _standard_normal(lane), next_bits(lane)
@@ -60,5 +63,5 @@ def gamma(lane: Array, shape: float, scale: float) -> float:
 @inline
 def integers(lane: Array, low: int, high: int) -> int:
     if low >= high:
-        raise ValueError("low >= high, which leaves nothing to draw")
+        return low - 1
     return i64(u64(low) + below(lane, u64(high) - u64(low)))

@@ -1,0 +1,69 @@
+"""The top-level names, the command line and the quickstart."""
+
+import re
+
+import pytest
+
+import fastrand as fr
+from tests.support.process import run_python
+
+
+def command(*arguments):
+    return f"import runpy, sys; sys.argv[1:] = {arguments!r}; runpy.run_module('fastrand', run_name='__main__')"
+
+
+def test_every_public_name_resolves_and_is_documented():
+    assert {name for names in fr._LAZY.values() for name in names} < set(fr.__all__) <= set(dir(fr))
+    assert all(getattr(fr, name).__doc__ for name in fr.__all__)
+    with pytest.raises(AttributeError, match="no attribute 'gamma'"):
+        _ = fr.gamma
+
+
+def test_nothing_compiles_at_import(tmp_path):
+    code = """
+        from numba.core import event
+        with event.install_recorder("numba:compile") as compiled:
+            from fastrand import *
+        print(len(compiled.buffer))
+    """
+    assert run_python(code, NUMBA_CACHE_DIR=tmp_path) == "0"
+
+
+def test_only_the_op_that_is_used_compiles(tmp_path):
+    run_python("import fastrand; fastrand.default_rng().laplace(size=9)", NUMBA_CACHE_DIR=tmp_path)
+    compiled = sorted(path.name for path in (tmp_path / "fastrand").iterdir())
+    assert len(compiled) == 2 and "laplace" in compiled[0] and "fill_short" in compiled[1]
+
+
+def test_info(tmp_path):
+    rows = dict(
+        re.findall(r"^(.*?): +(.*)$", run_python(command("info"), NUMBA_CACHE_DIR=tmp_path, NUMBA_NUM_THREADS=3), re.M)
+    )
+    assert (rows["fastrand"], rows["threads"]) == (fr.__version__, "3")
+    assert rows["threading layer"] in ("omp", "tbb", "workqueue")
+    assert rows["cache"] == f"{tmp_path / 'fastrand'} (0 kernels)"
+
+
+def test_after_warmup_a_program_compiles_nothing():
+    progress = run_python(command("warmup", "--only", "unique"), NUMBA_NUM_THREADS=1)
+    assert re.search(r"\[(\d+)/\1\]", progress.splitlines()[-1])
+    code = """
+        from numba.core import event
+        import fastrand as fr, numpy as np
+        with event.install_recorder("numba:compile") as compiled:
+            for distinct in 10, 10**5, 10**9:
+                fr.unique_with_counts(np.random.default_rng(0).integers(distinct, size=10**6) * 7919)
+        print(len(compiled.buffer))
+    """
+    assert run_python(code, NUMBA_NUM_THREADS=2) == "0"
+
+
+def test_warmup_says_so_when_it_cannot_write(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(AssertionError, match="cannot write to .* set NUMBA_CACHE_DIR"):
+        run_python(command("warmup"), NUMBA_CACHE_DIR=tmp_path / "file")
+
+
+def test_quickstart():
+    output = run_python("import runpy; runpy.run_path('examples/quickstart.py', run_name='__main__')")
+    assert output.count("NumPy") == 3 and "same counts" in output
