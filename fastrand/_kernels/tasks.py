@@ -33,39 +33,43 @@ def claim(_: Any, counter: Any) -> Definition:
 
 
 @intrinsic(object)
-def _store_call(typing: Any, frame: Any, function: Any, arguments: Any) -> Definition:
-    """Write `arguments` to the frame, with the address of code that calls `function(task, *arguments)`."""
-    signature = typing.resolve_function_type(function, (types.int64, *arguments), {})
+def store_call(typing: Any, frame: Any, function: Any, model: Any, arguments: Any) -> Definition:
+    """Write `arguments` to the frame, with the address of code that calls `function(*leading, *arguments)`.
+
+    That code takes the frame and `leading`, of the types in `model`, and passes on an int64 result.
+    """
+    leading_types = [types.unliteral(kind) for kind in model]
+    signature = typing.resolve_function_type(function, (*leading_types, *arguments), {})
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         def stored_arguments(builder: Any, array: Any) -> Any:
             words = context.make_array(frame)(context, builder, array).data
-            return builder.bitcast(builder.gep(words, [INT64(ARGUMENTS)]), args[2].type.as_pointer())
+            return builder.bitcast(builder.gep(words, [INT64(ARGUMENTS)]), args[3].type.as_pointer())
 
-        if context.get_abi_sizeof(args[2].type) > 8 * (FRAME_WORDS - ARGUMENTS):
+        if context.get_abi_sizeof(args[3].type) > 8 * (FRAME_WORDS - ARGUMENTS):
             raise TypeError(f"the arguments of {function} do not fit a frame")
-        convention, kinds = context.call_conv, (frame, types.int64)
+        convention, kinds = context.call_conv, (frame, *leading_types)
         name = f"{b.function.name}.task"
         entry = cgutils.get_or_insert_function(b.module, convention.get_function_type(types.int64, kinds), name)
         inner = type(b)(entry.append_basic_block())
-        own_frame, task = convention.decode_arguments(inner, kinds, entry)
+        own_frame, *leading = convention.decode_arguments(inner, kinds, entry)
         values = cgutils.unpack_tuple(inner, inner.load(stored_arguments(inner, own_frame)))
-        context.get_function(function, signature)(inner, [task, *values])
-        convention.return_value(inner, INT64(0))
+        result = context.get_function(function, signature)(inner, [*leading, *values])
+        convention.return_value(inner, result if result.type == INT64 else INT64(0))
 
-        b.store(args[2], stored_arguments(b, args[0]))
+        b.store(args[3], stored_arguments(b, args[0]))
         words = context.make_array(frame)(context, b, args[0]).data
         b.store(b.ptrtoint(entry, INT64), b.gep(words, [INT64(ADDRESS)]))
         return context.get_dummy_value()
 
-    return types.void(frame, function, arguments), emit
+    return types.void(frame, function, model, arguments), emit
 
 
 STEP: Any = None  # Bound for each step.
 
 
 def _fill_frame(frame: Array, *arguments: Any) -> None:
-    _store_call(frame, STEP, arguments)
+    store_call(frame, STEP, (0,), arguments)
 
 
 @helper

@@ -19,7 +19,7 @@ from fastrand._sampling.inputs import MAX_ID, as_id_vector, check_range, read_we
 from fastrand._sampling.reorder import positions
 from fastrand._sampling.weighted import fill_weighted
 
-MIN_PARTITIONED = 1 << 18  # Shorter rows settle faster on one thread than in buckets on several.
+MIN_PARTITIONED = 1 << 19  # Shorter rows settle faster on one thread than in buckets on several.
 MAX_TABLED = 1 << 21  # Longer rows' tables outgrow the last-level cache.
 NO_GAPS = np.empty(0, np.int64)
 

@@ -1,6 +1,5 @@
 """Weighted draws without replacement: which algorithm serves which request."""
 
-import functools
 import math
 
 import numpy as np
@@ -34,14 +33,11 @@ class Urn:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
         self.buckets = build_buckets(weights)
-
-    @functools.cached_property
-    def tree(self) -> Array:
         tree = np.zeros(2 * len(self.buckets))
         # Scaled up as far as it goes, so that the faintest weights are not subnormal.
-        scale = 2.0 ** min(1000, 1001 - math.frexp(self.weights.total)[1])
-        sum_tree.build_tree(self.weights.values, scale, tree)
-        return frozen(tree)
+        scale = 2.0 ** min(1000, 1001 - math.frexp(weights.total)[1])
+        sum_tree.build_tree(weights.values, scale, tree)
+        self.tree = frozen(tree)
 
     def fill_avoiding(
         self, key: Array, out: Array, rows: Array, indptr: Array, items: Array, most: int, replace: bool
@@ -99,7 +95,10 @@ def run_race(key: Array, weights: Weights, out: Array) -> None:
     items, times = np.empty(ends[-1], np.int64), np.empty(ends[-1])
     nanoseconds = 0.4 * race.BLOCK + 10 * len(items) / len(ends)
     race.time_arrivals(len(ends), nanoseconds, key, weights.values, root, ends, items, times)
-    race.list_winners(times, times.argsort(), items, out)
+    packed = np.empty_like(items)
+    race.pack_times(times, packed)
+    packed.sort()
+    race.list_winners(times, packed, items, out)
 
 
 def fill_weighted(key: Array, weights: Weights, out: Array) -> None:

@@ -81,35 +81,42 @@ def _bit_of(bitmap: Array, value: int) -> tuple[int, int]:
     return hashed >> u64(6), u64(1) << (hashed & u64(63))
 
 
-@helper
-def _settle_long(table: Array, suspects: Array, row: Array, n: int) -> None:
-    """`settle` for one long row, in which most targets are unique and need no place in the table.
+@inline
+def find_suspects(table: Array, suspects: Array, values: Array, shift: int, base: int) -> tuple[int, int]:
+    """List the positions whose `values >> shift` may repeat, or is `base` or more. Only these need settling.
 
-    Two passes without branches, over bitmaps that borrow the table's memory, find the few that
-    may not be: those that share a bit with another, and those of n - k or more.
+    It takes two passes without branches, over bitmaps that borrow the table's memory. Returns
+    the length of the list, and of a cleared start of the table that is enough for it.
     """
-    base, words = n - len(row), reinterpret(table, np.uint64)
-    seen, shared = words[: len(words) // 4], words[: len(words) // 32]  # At least 32 and 4 bits a target.
+    words = reinterpret(table, np.uint64)
+    seen, shared = words[: len(words) // 4], words[: len(words) // 32]  # At least 32 and 4 bits a value.
     clear(seen)
     count = 0
-    for i in range(len(row)):
-        word, bit = _bit_of(seen, row[i])
+    for i in range(len(values)):
+        word, bit = _bit_of(seen, values[i] >> shift)
         suspects[u64(count)] = i
         count += seen[word] & bit != 0
         seen[word] |= bit
     clear(shared)
     for i in suspects[:count]:
-        word, bit = _bit_of(shared, row[i])
+        word, bit = _bit_of(shared, values[i] >> shift)
         shared[word] |= bit
     count = 0
-    for i in range(len(row)):
-        word, bit = _bit_of(shared, row[i])
+    for i in range(len(values)):
+        word, bit = _bit_of(shared, values[i] >> shift)
         suspects[u64(count)] = i
-        count += (shared[word] & bit != 0) | (row[i] >= base)
-    table = table[: min(len(table), 1 << (64 - leading_zeros(u64(8 * count + 1))))]
-    clear(table)
+        count += (shared[word] & bit != 0) | (values[i] >> shift >= base)
+    slots = min(len(table), 1 << (64 - leading_zeros(u64(8 * count + 1))))
+    clear(table[:slots])
+    return count, slots
+
+
+@helper
+def _settle_long(table: Array, suspects: Array, row: Array, n: int) -> None:
+    """`settle` for one long row, in which most targets are unique and need no place in the table."""
+    count, slots = find_suspects(table, suspects, row, 0, n - len(row))
     for i in suspects[:count]:
-        _settle_one(table, row, 0, base, i64(i))
+        _settle_one(table[:slots], row, 0, n - len(row), i64(i))
 
 
 @inline

@@ -8,18 +8,17 @@ bucket of a partition, so both kinds of link are found bucket by bucket; no two 
 import numpy as np
 
 from fastrand._core.compile import Array, i64, inline, u64
-from fastrand._core.intrinsics import reinterpret, stack
+from fastrand._core.intrinsics import prefetch, reinterpret, stack
 from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
-from fastrand._kernels.sampling.floyd import GOLDEN, clear, table_words
+from fastrand._kernels.sampling.floyd import GOLDEN, clear, find_suspects, row_words
 from fastrand._kernels.sampling.runs import DONE, blocks, runs
 from fastrand._kernels.tasks import step
 
 BLOCK = 1 << 14
 BUCKET_BITS = 14  # A bucket's records and its table then fit L2.
-# A record is the top of the target's hash, a flag for a target of n - k or more, and the position.
-POSITION_BITS = 40
-HIGH, POSITION = 1 << POSITION_BITS, (1 << POSITION_BITS) - 1
-HASH_SHIFT = POSITION_BITS + 1
+# A record is an int64: a flag for a target of n - k or more, 22 bits of the target's hash, and its position.
+POSITION_BITS, HASH_BITS = 40, 22
+HIGH, POSITION = 1 << HASH_BITS, (1 << POSITION_BITS) - 1
 
 
 @inline
@@ -28,9 +27,11 @@ def _hash(target: int) -> int:
 
 
 @step
-def _label(block: int, targets: Array, bits: int, labels: Array) -> None:
+def _label(block: int, targets: Array, bits: int, labels: Array, links: Array) -> None:
     for i in range(u64(block * BLOCK), u64(min((block + 1) * BLOCK, len(targets)))):
         labels[i] = _hash(targets[i]) >> u64(64 - bits)
+    for kind in range(2):
+        clear(links[kind, block * BLOCK : (block + 1) * BLOCK])
 
 
 @step
@@ -39,30 +40,40 @@ def _scatter(block: int, size: int, offsets: Array, targets: Array, bits: int, b
     open_cursors(offsets, block, cursors)
     for i in range(u64(block * size), u64(min((block + 1) * size, len(targets)))):
         hashed = _hash(targets[i])
-        record = (hashed << u64(bits)) >> u64(HASH_SHIFT) << u64(HASH_SHIFT) | u64(HIGH * (targets[i] >= base)) | i
-        records[advance(cursors, hashed >> u64(64 - bits), records)] = record
+        tag = i64((hashed << u64(bits)) >> u64(64 - HASH_BITS)) | HIGH * (targets[i] >= base)
+        records[advance(cursors, hashed >> u64(64 - bits), records)] = tag << POSITION_BITS | i64(i)
 
 
 @runs
 def _link(
-    first: int, stop: int, scratch: Array, bounds: Array, records: Array, targets: Array, base: int, links: Array
+    first: int,
+    stop: int,
+    scratch: Array,
+    bounds: Array,
+    records: Array,
+    targets: Array,
+    base: int,
+    links: Array,
+    most: int,
 ) -> int:
     """links[0, i] is the next position with i's target, and links[1, j] the first with base + j; 0 for none."""
-    table = reinterpret(scratch, np.uint32)
+    suspects, table = reinterpret(scratch[-most // 2 :], np.uint32), reinterpret(scratch[: -most // 2], np.uint32)
     for bucket in range(first, stop):
         mine = records[bounds[bucket] : bounds[bucket + 1]]
-        clear(table)
-        for i in range(len(mine)):
-            hashed, position = mine[i] >> u64(HASH_SHIFT), mine[i] & u64(POSITION)
-            slot = hashed * u64(len(table)) >> u64(64 - HASH_SHIFT)
+        count, slots = find_suspects(table, suspects, mine, POSITION_BITS, HIGH)
+        for i in suspects[:count]:
+            prefetch(targets, mine[i] & POSITION)
+        for i in suspects[:count]:
+            tag, position = mine[i] >> POSITION_BITS, mine[i] & POSITION
+            slot = (tag & (HIGH - 1)) * slots >> HASH_BITS
             while table[slot]:
-                other = mine[u64(table[slot] - 1)]
-                if other >> u64(HASH_SHIFT) == hashed and targets[other & u64(POSITION)] == targets[position]:
-                    links[0, other & u64(POSITION)] = position
+                other = mine[table[slot] - 1]
+                if other >> POSITION_BITS == tag and targets[other & POSITION] == targets[position]:
+                    links[0, other & POSITION] = position
                     break
-                slot = (slot + u64(1)) & u64(len(table) - 1)
-            if mine[i] & u64(HIGH) and not table[slot]:
-                links[1, i64(targets[position]) - base] = position
+                slot = (slot + 1) & (slots - 1)
+            if tag & HIGH and not table[slot]:
+                links[1, targets[position] - base] = position
             table[slot] = i + 1
     return DONE
 
@@ -80,12 +91,12 @@ def settle_in_buckets(out: Array, n: int) -> None:
     """Turn one row of targets into a sample of [0, n)."""
     k = len(out)
     bits = min(max(k.bit_length() - BUCKET_BITS, 1), MAX_BUCKETS.bit_length() - 1)
-    labels, records = np.empty(k, np.uint16), np.empty(k, np.uint64)
-    _label(blocks(k, BLOCK), 0.3 * BLOCK, out, bits, labels)
+    labels, records = np.empty(k, np.uint16), np.empty(k, np.int64)
+    links = np.empty((2, k), np.uint32 if k < 2**32 else np.int64)
+    _label(blocks(k, BLOCK), 0.5 * BLOCK, out, bits, labels, links)
     partition = Partition(labels, 1 << bits)
     size = partition.block_size
     _scatter(partition.blocks, 1.5 * size, size, partition.offsets, out, bits, n - k, records)
-    links = np.zeros((2, k), np.uint32 if k < 2**32 else np.int64)
     largest = int(np.diff(partition.bounds).max())
-    _link(1 << bits, 2 * largest, partition.bounds, records, out, n - k, links, scratch=table_words(largest))
+    _link(1 << bits, 2 * largest, partition.bounds, records, out, n - k, links, largest, scratch=row_words(largest))
     _follow(blocks(k, BLOCK), 0.5 * BLOCK, links, n - k, out)

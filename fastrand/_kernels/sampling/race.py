@@ -11,14 +11,15 @@ A deadline is passed as its square root, since it can be too large for a float.
 import numpy as np
 
 from fastrand._core.compile import Array, f64, i64, inline, serial, u64
-from fastrand._core.intrinsics import flag_mask, stack, trailing_zeros
+from fastrand._core.intrinsics import flag_mask, leading_zeros, stack, trailing_zeros
 from fastrand._core.streams import fill_bits, open_stream, philox
 from fastrand._core.vmath import log, log1p, open_unit
 from fastrand._kernels.sampling.runs import DONE, phase, runs
 
 TILE = 1024
 BLOCK = 16 * TILE
-STEP = 2.0**-32
+STEP, BELOW_ONE = 2.0**-32, 1 - 2.0**-53
+MAX_LOG_TIME = 1024.0  # log(E) lies within 60 of 0, and log(w) within 745.
 
 
 @inline
@@ -70,18 +71,36 @@ def time_arrivals(
                     mask, count = mask & (mask - u64(1)), count + 1
             for i in range(count):
                 rest = open_unit(philox(u64(found[i]), high_key, low_key)[0])
-                times[u64(at + i)] = log(-log1p(-(tops[i] + rest) * STEP)) - log(masses[i])
+                times[u64(at + i)] = log(-log1p(-min((tops[i] + rest) * STEP, BELOW_ONE))) - log(masses[i])
             at += count
     return DONE
 
 
+@inline
+def _place_bits(times: Array) -> int:
+    return 64 - leading_zeros(u64(len(times)))
+
+
 @serial
-def list_winners(times: Array, order: Array, items: Array, out: Array) -> None:
-    """Write the first items of `order`. Ties go to the lower item, because NumPy's sort breaks them by CPU."""
-    for i in range(1, len(order)):
+def pack_times(times: Array, packed: Array) -> None:
+    """Put each time, in fixed point, above its place. Sorting these is several times faster than an argsort."""
+    bits = _place_bits(times)
+    scale = f64(1 << (63 - bits)) / (2 * MAX_LOG_TIME)
+    for i in range(len(times)):
+        packed[i] = i64((times[i] + MAX_LOG_TIME) * scale) << bits | i
+
+
+@serial
+def list_winners(times: Array, packed: Array, items: Array, out: Array) -> None:
+    """Write the first items of the sorted `packed`, after ordering exactly those that it could not tell apart."""
+    bits = _place_bits(times)
+    place = (1 << bits) - 1
+    for i in range(1, len(packed)):
         j = i64(i)
-        while j and times[order[j]] == times[order[j - 1]] and order[j] < order[j - 1]:
-            order[j], order[j - 1] = order[j - 1], order[j]
+        while (
+            j and packed[j] >> bits == packed[j - 1] >> bits and times[packed[j] & place] < times[packed[j - 1] & place]
+        ):
+            packed[j], packed[j - 1] = packed[j - 1], packed[j]
             j -= 1
     for i in range(len(out)):
-        out[i] = items[order[i]]
+        out[i] = items[u64(packed[i] & place)]

@@ -7,46 +7,37 @@ import numpy as np
 
 from fastrand._core import launch
 from fastrand._core.checks import allocate
-from fastrand._core.compile import Array, bind, entry, helper, i64, inline, u64
+from fastrand._core.compile import Array, bind, entry, helper, inline, u64
 from fastrand._core.intrinsics import call, stack
 from fastrand._core.streams import Key
-from fastrand._kernels.tasks import ADDRESS, FRAME_WORDS, NEXT_TASK, _run, _store_call, claim
+from fastrand._kernels.tasks import ADDRESS, FRAME_WORDS, NEXT_TASK, claim, step, store_call
 
 DONE = 2**63 - 1  # What a body returns when nothing was at fault.
 RUNS_PER_WORKER = 8  # Workers take runs as they come free, which evens out rows of different lengths.
 PHASES = 4  # The most that one call uses.
-OWN_WORDS = FRAME_WORDS + 2  # A frame, and the ledger of a lone worker.
 NO_SCRATCH, NO_FRAME = np.empty(0, np.uint64), np.empty(0, np.int64)
 
-BODY: Any = None  # These two are bound for each body.
-WORK: Any = None
+BODY: Any = None  # Bound for each body.
 
 
-def _work(worker: int, first: int, stop: int, scratch: Array, ledger: Array, arguments: tuple[Any, ...]) -> None:
-    """`ledger` holds the next run, then each worker's fault."""
-    workers = len(ledger) - 1
-    words, count = len(scratch) // workers, min(stop - first, RUNS_PER_WORKER * workers if workers > 1 else 1)
-    fault = i64(DONE)
-    while fault == DONE:
-        run = claim(ledger)
+def _enter(shared: Array, tasks: int, scratch: Array, arguments: tuple[Any, ...]) -> int:
+    """Store the call in the `shared` frame for the workers; or, if that is empty, do all the tasks here."""
+    frame = shared if len(shared) else stack(FRAME_WORDS, np.int64)
+    store_call(frame, BODY, (0, tasks, scratch), arguments)
+    return DONE if len(shared) else call(frame[ADDRESS], (frame, 0, tasks, scratch))
+
+
+@step
+def _work(worker: int, frame: Array, first: int, stop: int, scratch: Array, faults: Array) -> None:
+    """Runs are taken in order, so all those before a fault are done, and the least fault is the first."""
+    words, count = len(scratch) // len(faults), min(stop - first, RUNS_PER_WORKER * len(faults))
+    faults[worker] = DONE
+    while faults[worker] == DONE:
+        run = claim(frame)
         if run >= count:
             break
         low, high = first + (stop - first) * run // count, first + (stop - first) * (run + 1) // count
-        everything = (low, high, scratch[worker * words : (worker + 1) * words]) + arguments
-        fault = BODY(*everything)
-    ledger[1 + worker] = fault
-
-
-def _enter(shared: Array, first: int, stop: int, scratch: Array, arguments: tuple[Any, ...]) -> int:
-    """Fill the frame at the start of `shared` for the workers; or, if that is empty, be the only one."""
-    alone = len(shared) == 0
-    space = stack(OWN_WORDS, np.int64) if alone else shared
-    frame, ledger = space[:FRAME_WORDS], space[FRAME_WORDS:]
-    ledger[0] = 0
-    _store_call(frame, WORK, (first, stop, scratch, ledger, arguments))
-    if alone:
-        call(frame[ADDRESS], (frame, 0))
-    return int(ledger[1])
+        faults[worker] = call(frame[ADDRESS], (frame, low, high, scratch[worker * words : (worker + 1) * words]))
 
 
 class runs:
@@ -57,22 +48,20 @@ class runs:
     """
 
     def __init__(self, body: Callable[..., int]) -> None:
-        work = helper(bind(_work, body.__name__, BODY=helper(body)))
-        self._enter = entry(bind(_enter, body.__name__, WORK=work))
+        self._enter = entry(bind(_enter, body.__name__, BODY=helper(body)))
 
     def __call__(self, tasks: int, nanoseconds_each: float, *arguments: Any, scratch: int = 0) -> int:
         """Do all the tasks, with `scratch` words for each worker. Returns the first fault, or `DONE`."""
         if tasks * nanoseconds_each < 2 * launch.MIN_NANOSECONDS_PER_THREAD:
-            return self._enter(NO_FRAME, 0, tasks, np.empty(scratch, np.uint64) if scratch else NO_SCRATCH, arguments)
-        space = NO_SCRATCH
+            return self._enter(NO_FRAME, tasks, np.empty(scratch, np.uint64) if scratch else NO_SCRATCH, arguments)
+        frame, space = np.empty(FRAME_WORDS, np.int64), NO_SCRATCH
+        self._enter(frame, tasks, space, arguments)  # The frame borrows the arrays, which `arguments` keeps alive.
         for threads, first, stop in launch.spans(tasks, nanoseconds_each):
             if scratch and space is NO_SCRATCH:
                 space = allocate(threads * scratch, np.uint64, "the working space")
-            shared = np.empty(FRAME_WORDS + 1 + threads, np.int64)
-            shared[NEXT_TASK] = 0
-            self._enter(shared, first, stop, space, arguments)
-            _run[threads](shared, threads, threads)
-            if (fault := min(shared[-threads:].tolist())) != DONE:
+            frame[NEXT_TASK], faults = 0, np.empty(threads, np.int64)
+            _work(threads, (stop - first) * nanoseconds_each / threads, frame, first, stop, space, faults)
+            if (fault := min(faults.tolist())) != DONE:
                 return int(fault)
         return DONE
 
