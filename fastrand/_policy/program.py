@@ -1,8 +1,9 @@
-"""A policy in flat form: instructions for drawing its choices, and the ops that they choose from."""
+"""A policy in flat form: a graph for drawing its choices, and the ops that they choose from."""
 
 import contextlib
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +16,8 @@ from fastrand._policy.seeds import Seed
 
 Op: TypeAlias = Callable[..., Any]
 
-ROW_NANOSECONDS, OP_NANOSECONDS = 20, 10
+ROW_NANOSECONDS, OP_NANOSECONDS = 5, 8
+MOST_OPS = 100_000  # A few levels of sharing can ask for billions.
 
 
 class Step(NamedTuple):
@@ -30,30 +32,53 @@ class Step(NamedTuple):
     channels: int | None = None  # The only count that the op suits.
 
 
+class Ends(NamedTuple):
+    """Where the paths through a policy have got to."""
+
+    exits: tuple[int, ...] = ()  # The places in the graph that the next node's index goes.
+    depth: int = 0  # The most ops on any of them.
+    normalised: bool = False  # On any of them.
+
+    @classmethod
+    def joining(cls, paths: Sequence["Ends"]) -> "Ends":
+        exits, depths, normalised = zip(*paths, strict=True)
+        return cls(tuple(itertools.chain(*exits)), max(depths), any(normalised))
+
+
 class Builder:
-    """Collects instructions as a policy's tree is walked."""
+    """Lays out the graph of `_kernels.policy` as a policy's tree is walked."""
 
     def __init__(self) -> None:
-        self.code: list[list[int]] = []
+        self.graph = [0] * policy.START
         self.names: list[str] = []
         self.ops: list[Step | Op] = []
-        self.depth = 0  # The most ops on any path so far.
+        self.ends = Ends()
+        self.is_random = False
         self.may_reshape = False  # Whether chance has a say in the result's shape or dtype.
         self._chances = 0  # The coins and picks that the next op depends on.
-        self._normalised = False  # On any path so far.
+
+    def _add_node(self, fields: dict[int, int], exits: int) -> list[Ends]:
+        """Lead every path to a new node, and return those that leave it. An exit that is never led on ends the walk."""
+        node = len(self.graph)
+        for place in self.ends.exits:
+            self.graph[place] = node
+        self.graph += [fields.get(field, 0) for field in range(policy.EXITS)] + [0] * exits
+        return [self.ends._replace(exits=(node + policy.EXITS + way,)) for way in range(exits)]
 
     def run(self, path: str, name: str, op: Step | Op, *, placed: bool = False) -> None:
-        self.code.append([policy.PLACE if placed else policy.RUN, len(self.ops), len(self.code) + 1])
+        if len(self.ops) == MOST_OPS:
+            raise ValueError(
+                f"the policy has over {MOST_OPS} ops, counting a nested policy once for each place it is in"
+            )
         self.names.append(f"{path} {name}".lstrip())
         self.ops.append(op)
-        self.depth += 1
-        if not isinstance(op, Step):
-            self._normalised = False
-        elif self._normalised and op.kind != SKIP:
-            raise ValueError(f"{self.names[-1]} needs uint8, but can follow Normalize; put Normalize last")
-        else:
-            self._normalised |= op.kind == FLOAT
+        self.is_random |= placed or self._chances > 0
+        ((exits, depth, normalised),) = self._add_node({policy.OP: len(self.ops), policy.PLACED: placed}, 1)
+        if isinstance(op, Step):
+            if normalised and op.kind != SKIP:
+                raise ValueError(f"{self.names[-1]} needs uint8, but can follow Normalize; put Normalize last")
             self.may_reshape |= op.kind >= CROP and self._chances > 0
+        self.ends = Ends(exits, depth + 1, isinstance(op, Step) and (normalised or op.kind == FLOAT))
 
     @contextlib.contextmanager
     def coin(self, probability: float) -> Iterator[None]:
@@ -61,53 +86,42 @@ class Builder:
         if probability == 1:
             yield
             return
-        instruction, normalised = [policy.COIN, math.ceil(probability * 2**policy.COIN_BITS), 0], self._normalised
-        self.code.append(instruction)
+        tails, self.ends = self._add_node({policy.THRESHOLD: math.ceil(probability * 2**policy.COIN_BITS)}, 2)
         self._chances += 1
         yield
         self._chances -= 1
-        instruction[2] = len(self.code)
-        self._normalised |= normalised
+        self.ends = Ends.joining([tails, self.ends])
 
-    def pick(self, count: int, opcode: int = policy.PICK) -> Iterator[int]:
+    def pick(self, count: int, *, reported: bool = False) -> Iterator[int]:
         """Of what is added in each turn of a loop over this, one happens."""
-        entries, exits = ([[policy.JUMP, 0, 0] for _ in range(count)] for _ in range(2))
-        self.code += [[opcode, count, len(self.code) + 1], *entries]
-        before, afters = (self.depth, self._normalised), []
+        paths = self._add_node({policy.WAYS: count, policy.REPORTED: reported}, count)
         self._chances += 1
-        for branch in range(count):
-            entries[branch][2], (self.depth, self._normalised) = len(self.code), before
-            yield branch
-            self.code.append(exits[branch])
-            afters.append((self.depth, self._normalised))
+        for way in range(count):
+            self.ends = paths[way]
+            yield way
+            paths[way] = self.ends
         self._chances -= 1
-        self.depth, self._normalised = max(depth for depth, _ in afters), any(after for _, after in afters)
-        for jump in exits:
-            jump[2] = len(self.code)
+        self.ends = Ends.joining(paths)
 
 
 class Program:
     """What a `Builder` collected, ready to draw from."""
 
     def __init__(self, built: Builder) -> None:
-        self.code = np.array(built.code, np.int64).reshape(-1, 3)
-        self.names, self.ops, self.depth = tuple(built.names), tuple(built.ops), built.depth
+        self.graph, self.depth = np.array(built.graph, np.uint64), built.ends.depth
+        self.names, self.ops = tuple(built.names), tuple(built.ops)
         self.steps = [op for op in self.ops if isinstance(op, Step)]
         self.built_in = len(self.steps) == len(self.ops)
-        self.may_reshape = built.may_reshape
+        self.is_random, self.may_reshape = built.is_random, built.may_reshape
 
     def draw(self, seed: Seed, rows: int, keys: Array | None) -> tuple[Array, Array, Array]:
         """The arrays of a plan."""
-        ops = checks.allocate((rows, self.depth), np.int32, "n")
-        subpolicy, positions = np.empty(rows, np.int32), np.empty(ops.shape, np.uint64)
+        positions = checks.allocate((rows, self.depth), np.uint64, "n")
+        subpolicy, ops = checks.allocate(rows, np.int32, "n"), np.empty(positions.shape, np.int32)
         salt, first = seed.advance(rows) if keys is None else (0, 0)
-        keys = np.empty((rows, 0), np.uint64) if keys is None else keys
-        if rows == 1:
-            policy.draw.serial(
-                policy.row_address(), self.code, seed.words, salt, first, keys, subpolicy, ops, positions
-            )
-        else:
-            for threads, start, stop in launch.spans(rows, ROW_NANOSECONDS + OP_NANOSECONDS * self.depth):
-                parts = (array[start:stop] for array in (keys, subpolicy, ops, positions))
-                policy.draw[threads](policy.row_address(), self.code, seed.words, salt, first + start, *parts)
+        arrays = np.empty(0, np.uint64) if keys is None else keys, subpolicy, ops, positions
+        spans = [(1, 0, 1)] if rows == 1 else launch.spans(rows, ROW_NANOSECONDS + OP_NANOSECONDS * self.depth)
+        for threads, start, stop in spans:
+            parts = [(array if stop - start == rows else array[start:stop]).ravel() for array in arrays]
+            policy.draw[threads](policy.tile_address(), self.graph, seed.words, salt, first + start, *parts)
         return subpolicy, ops, positions

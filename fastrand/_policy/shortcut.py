@@ -4,15 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastrand._core import launch
 from fastrand._core.compile import Array
 from fastrand._kernels import policy
-from fastrand._kernels.image import chain, single, steps
+from fastrand._kernels.image import affine, chain, single, steps
 from fastrand._policy.holders import UINT8
 from fastrand._policy.pixels import Painter
 from fastrand._policy.program import Program
 from fastrand._policy.seeds import Key, Seed, one_key
 
 MOST_SHAPES = 256
+# For each byte.
+POINT_NANOSECONDS = 0.03
+WARP_NANOSECONDS: dict[steps.Routine | None, float] = {affine.nearest: 0.15, affine.bilinear: 0.6}
 NO_KEY = np.empty(0, np.uint64)
 
 
@@ -21,6 +25,7 @@ class Route(NamedTuple):
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     scratch_bytes: int  # 0 for a policy that is one plain pass over the image.
+    band_nanoseconds: float  # The time of such a pass, if threads can share it and it is long enough; else 0.
 
 
 class Shortcut:
@@ -31,7 +36,7 @@ class Shortcut:
         self._routes: dict[tuple[int, ...], Route] = {}
 
     def learn(self, image: Array, row: tuple[Any, ...]) -> None:
-        """Note a full call on an array, with no mask or layout, that went well."""
+        """Note a full call on an array, with no mask or layout, that gave this row."""
         program = self._program
         if (
             not image.flags.c_contiguous
@@ -42,25 +47,35 @@ class Shortcut:
             return
         if len(self._routes) >= MOST_SHAPES:
             self._routes.clear()
-        channels = image[0, 0].size
+        channels = 1 if image.ndim == 2 else image.shape[2]
         crops = [int(step.numbers[0] * step.numbers[1]) * channels for step in program.steps if step.kind == steps.CROP]
-        one_pass = program.code[:, 0].tolist() == [policy.RUN] and program.steps[0].kind in (steps.POINT, steps.WHOLE)
-        scratch = 0 if one_pass else chain.scratch_bytes(max([image.size, *crops]))
-        self._fixed = policy.row_address(), chain.row_address(), program.depth
+        scratch, nanoseconds = chain.scratch_bytes(max([image.size, *crops])), 0.0
+        if not program.is_random and len(program.steps) == 1 and program.steps[0].kind in (steps.POINT, steps.WHOLE):
+            step = program.steps[0]
+            scratch = 0
+            nanoseconds = image.size * (
+                POINT_NANOSECONDS if step.kind == steps.POINT else WARP_NANOSECONDS.get(step.routine, 0)
+            )
+            nanoseconds = nanoseconds if nanoseconds >= 2 * launch.MIN_NANOSECONDS_PER_THREAD else 0
+        self._fixed = policy.tile_address(), chain.row_address(), program.depth
         table = self._painter.table(channels, None, packed=True, planar=False)
-        self._routes[image.shape] = Route(table, row[0].shape, row[0].dtype, scratch)
+        self._routes[image.shape] = Route(table, row[0].shape, row[0].dtype, scratch, nanoseconds)
 
     def take(self, image: Array, seed: Seed, key: Key | None) -> Array | None:
         """The result, or None if this takes a full call."""
         route = self._routes.get(image.shape)
         if route is None or image.dtype is not UINT8 or not image.flags.c_contiguous:
             return None
-        table, shape, dtype, scratch_bytes = route
-        result = np.empty(shape, dtype)
-        if not scratch_bytes and key is None:
+        table, shape, dtype, scratch_bytes, band_nanoseconds = route
+        result, parts = np.empty(shape, dtype), NO_KEY if key is None else one_key(key)
+        if scratch_bytes:
+            salt, index = seed.advance(1) if key is None else (0, 0)
+            scratch, graph = np.empty(scratch_bytes, UINT8), self._program.graph
+            single.draw_and_run(
+                self._fixed, graph, table, seed.words, salt, index, parts, id(image), id(result), scratch
+            )
+        elif band_nanoseconds and (threads := launch.threads_for(band_nanoseconds)) > 1:
+            single.run_bands[threads](table, id(image), id(result), threads)
+        else:
             single.run_step(table, id(image), id(result))
-            return result
-        parts, (salt, index) = (NO_KEY, seed.advance(1)) if key is None else (one_key(key), (0, 0))
-        scratch, code = np.empty(scratch_bytes, UINT8), self._program.code
-        single.draw_and_run(self._fixed, code, table, seed.words, salt, index, parts, id(image), id(result), scratch)
         return result

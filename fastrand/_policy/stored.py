@@ -81,6 +81,12 @@ class _Object(dict[str, Any]):
                 raise ValueError(f"{path} lacks the field {name!r}")
 
 
+def _number(text: str) -> float:
+    """JSON does not tell 4 from 4.0, and some programs write every number with a point."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < EXACT_IN_JSON else value
+
+
 def _suggest(name: Any, known: Iterable[str]) -> str:
     by_lower = {option.lower(): option for option in known}
     close = difflib.get_close_matches(str(name).lower(), by_lower, 1)
@@ -122,7 +128,9 @@ def from_json(text: str | bytes, rng: Any) -> Any:
         raise TypeError(f"text must be JSON as str or bytes, not {type(text).__name__}; read a file with read_bytes()")
     try:
         # As bytes, so that json itself deals with a byte order mark.
-        document = json.loads(text.encode() if isinstance(text, str) else text, object_pairs_hook=_Object)
+        document = json.loads(
+            text.encode() if isinstance(text, str) else text, object_pairs_hook=_Object, parse_float=_number
+        )
         if not isinstance(document, _Object) or document.get("format") != FORMAT:
             raise ValueError(f'the JSON must be an object with "format": "{FORMAT}", "version" and "policy"')
         check_version(document.get("version"), "the JSON")

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fastrand._core.rng import RngLike
-from fastrand._kernels.policy import SUBPOLICY
 from fastrand._policy.program import Builder, Op
 from fastrand._policy.stored import public
 from fastrand._policy.transform import Transform, as_real, check_op, dtype_after, emit, inputs_of, outputs_of
@@ -86,7 +85,7 @@ class RandomSelectSubpolicy(Transform):
         return [op for entries in self.policy for op, _ in entries]
 
     def _emit(self, builder: Builder, path: str) -> None:
-        for i in builder.pick(len(self.policy), SUBPOLICY):
+        for i in builder.pick(len(self.policy), reported=True):
             for j, (op, probability) in enumerate(self.policy[i]):
                 with builder.coin(probability):
                     emit(op, builder, f"{path}[{i}][{j}]")

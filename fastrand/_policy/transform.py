@@ -5,7 +5,7 @@ import inspect
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, TypeGuard
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -41,14 +41,14 @@ class Transform:
 
     def _configure(self, rng: RngLike, parts: Iterable[Op] = (), /, **arguments: Any) -> None:
         """Called by each constructor, with its arguments in plain form: they are all that is ever stored."""
-        seed = Seed.of(rng, [part._seed for part in parts if isinstance(part, Transform)])
+        seed = Seed.of(rng, [part._seed for part in parts if _is_built_in(part)])
         vars(self).update(arguments, _arguments=arguments, _seed=seed)
 
     _arguments: dict[str, Any]
     _seed: Seed
 
     def _emit(self, builder: Builder, path: str) -> None:
-        """Add this transform's instructions. `path` is its position in the outermost policy."""
+        """Add this transform's choices and ops. `path` is its position in the outermost policy."""
         raise NotImplementedError
 
     @functools.cached_property
@@ -274,9 +274,14 @@ class Transform:
         vars(self).update(state["attributes"], _seed=Seed(*state["seed"]))
 
 
+def _is_built_in(op: Op) -> TypeGuard[Transform]:
+    """A subclass with its own `__call__` is a callable like any other."""
+    return isinstance(op, Transform) and type(op).__call__.__module__.startswith("fastrand.")
+
+
 def emit(op: Op, builder: Builder, path: str) -> None:
-    """Add any op. A nested policy is drawn by the outer one, unless a subclass has its own `__call__`."""
-    if isinstance(op, Transform) and type(op).__call__.__module__.startswith("fastrand."):
+    """Add any op. A nested policy is drawn by the outer one."""
+    if _is_built_in(op):
         op._emit(builder, path)
     else:
         inner = op.func if isinstance(op, functools.partial) else op

@@ -26,9 +26,15 @@ def _masks(dtype: str) -> None:
     _recipe()(np.zeros((8, 8, 3), np.uint8), np.zeros((8, 16), dtype)[:, ::2])
 
 
+def _large_image() -> None:
+    invert, image = vision.Invert(), np.zeros((2048, 2048), np.uint8)
+    invert(invert(image))
+
+
 def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
     yield "policy plans", functools.partial(vision.AutoAugment().plan, 2)
     yield "colour images", functools.partial(_images, 3)
     yield "grey images", functools.partial(_images, 1)
+    yield "one large image", _large_image
     for dtype in "uint8", "int32", "int64":
         yield f"{dtype} masks", functools.partial(_masks, dtype)

@@ -84,6 +84,11 @@ class ImageTransform(Transform):
     def __call__(  # type: ignore[override]
         self, image: Any, mask: Any = None, key: Key | None = None, *, plan: Plan | None = None, layout: Layout = None
     ) -> Any:
+        # `_apply` would try this too, but one more call is a tenth of a cheap op's time.
+        if type(image) is np.ndarray and mask is None and plan is None and layout is None:
+            result = self._runner.shortcut.take(image, self._seed, key)
+            if result is not None:
+                return result
         return self._apply((image,) if mask is None else (image, mask), key, plan, layout)
 
     __call__.__doc__ = Transform.__call__.__doc__

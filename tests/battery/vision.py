@@ -28,6 +28,6 @@ def results():
     items = [image[: 1 + i, : 70 - i] for i, image in enumerate(images)]
     yield "list", np.concatenate([result.ravel() for result in vision.RandAugment(4, rng=2).batch(items)])
     yield "one at a time", [chain(image) for image in images[:9]]
-    invert = vision.Invert()
-    yield "one pass", [invert(image) for image in images[:2]]
+    for op in vision.Invert(), vision.Rotate(8), vision.Rotate(8, interpolation="bilinear"):
+        yield f"one pass of {op}", [op(image) for image in images[:2]]
     yield "beyond fixed point", vision.ShearY(1e-4)(images.reshape(-1, 3)[:80_000].reshape(2, -1, 3))

@@ -58,6 +58,14 @@ def test_a_nested_policy_fires_half_the_time_and_equal_seeds_do_not_correlate():
     assert_counts(np.bincount([outcomes.index(result) for result in results]), np.array([2, 2, 1, 1, 1, 1]) / 8)
 
 
+def test_runaway_nesting_is_refused():
+    policy = abs
+    for _ in range(10):
+        policy = RandomSelectSubpolicy([[(policy, 0.5)]] * 10)
+    with pytest.raises(ValueError, match="over 100000 ops"):
+        policy(1)
+
+
 def test_columns():
     row = object()
     assert RandomSelectSubpolicy([[(abs, 0)]])(row) is row

@@ -53,6 +53,15 @@ def test_fill_and_interpolation(images, name, interpolation):
             assert np.abs(ours.astype(int) - theirs).max() <= (interpolation == "bilinear")
 
 
+@pytest.mark.parametrize("interpolation", ["nearest", "bilinear"])
+def test_threads_may_share_one_image(images, use_threads, interpolation):
+    use_threads(2)
+    ops = [make(0.3, interpolation=interpolation) for make in (vision.Rotate, vision.ShearX, vision.ShearY)]
+    for op in [*ops, vision.Solarize(99), vision.Brightness(1.2)]:
+        for image in [*images, np.tile(images[6], (1, 2000, 1))]:
+            assert_array_equal(op(image), op(image))  # The second call on a shape is the one that is shared out.
+
+
 def test_many_angles_and_slopes_equal_pillow():
     rng, image = np.random.default_rng(1), photos(1, 57, 90)[0]
     for name, reach in ("Rotate", 360), ("ShearX", 2), ("ShearY", 2):

@@ -132,8 +132,12 @@ def test_a_subclass_with_its_own_call_is_obeyed():
         def __call__(self, image):
             return super().__call__(super().__call__(image))
 
+    class Own(vision.Transform):
+        def __call__(self, image):
+            return image[::-1]
+
     image = photos(1, 8)[0]
-    assert_array_equal(vision.Compose([Twice()])(image), image)
+    assert_array_equal(vision.Compose([Twice(), Own()])(image), image[::-1])
 
 
 def test_nothing_built_in_may_follow_normalize():

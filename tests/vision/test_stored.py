@@ -111,6 +111,11 @@ def selecting(*rows):
     return document({"op": "RandomSelectSubpolicy", "policy": rows})
 
 
+def test_whole_numbers_may_have_a_point():
+    policy = vision.from_json(document({"op": "RandomCrop", "size": [4.0, 5e0], "seed": 7.0}, version=1.0))
+    assert repr(policy) == "RandomCrop(size=(4, 5), rng=7)"
+
+
 INVERT = {"op": "Invert"}
 
 

@@ -4,6 +4,8 @@ The numbers are a, b, d, e and `centred`. Pixel (x, y) comes from (a x + b y + c
 where c and f keep the centre in place, or the top-left corner. Vector code finds the source
 addresses for a tile of pixels, giving any pixel outside the image that of the fill. A second loop
 then fetches them without a branch, which is faster than the CPU's own gather.
+
+`target` may be a band of the result, which starts at row `u`.
 """
 
 import math
@@ -77,16 +79,16 @@ def _fixed(value: float) -> int:
 
 def nearest(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
     a, b, c, d, e, f = _matrix(step, height, width)
-    reach = 0.0
+    reach, stop = 0.0, u + len(target) // (width * PIXEL)
     for corner in range(4):
         x, y = (corner & 1) * width, (corner >> 1) * height
         reach = max(reach, abs(x * a + y * b + c), abs(x * d + y * e + f))
     if reach >= FIXED_LIMIT:
         paint(step, target, i64(0), len(target), i64(PIXEL))
         row_x, row_y = c + b * 0.5 + a * 0.5, f + e * 0.5 + d * 0.5
-        for y in range(height):
+        for y in range(-u, stop - u):  # Pillow's sums round as they go, so the rows before the band count too.
             from_x, from_y = row_x, row_y
-            for x in range(width):
+            for x in range(width if y >= 0 else 0):
                 if 0 <= from_x < width and 0 <= from_y < height:
                     copy(target, (y * width + x) * PIXEL, source, (i64(from_y) * width + i64(from_x)) * PIXEL, PIXEL)
                 from_x, from_y = from_x + a, from_y + d
@@ -97,18 +99,18 @@ def nearest(step: Array, source: Array, target: Array, height: int, width: int, 
     y_by_x, y_by_y, y_start = _fixed(d), _fixed(e), _fixed(f + d * 0.5 + e * 0.5)
     if x_by_x == ONE and y_by_x == 0 and y_by_y == ONE and y_start >> 16 == 0:  # Each row only slides.
         paint(step, target, i64(0), len(target), i64(PIXEL))
-        for y in range(height):
+        for y in range(u, stop):
             shift = (x_start + y * x_by_y) >> 16
             if abs(shift) < width:
-                to, start = y * width + max(-shift, 0), y * width + max(shift, 0)
+                to, start = (y - u) * width + max(-shift, 0), y * width + max(shift, 0)
                 copy(target, to * PIXEL, source, start * PIXEL, (width - abs(shift)) * PIXEL)
         return 0
 
     addresses, image = stack(ROOM, np.int64), _describe(step, source, height, width, stack(TAIL_BYTES, np.uint8))
-    word, at, x, y = 4 if PIXEL == 3 else PIXEL, 0, 0, 0
-    while y < height:
+    word, at, x, y = 4 if PIXEL == 3 else PIXEL, 0, 0, u
+    while y < stop:
         count = 0
-        while count < TILE and y < height:
+        while count < TILE and y < stop:
             line = x_start + y * x_by_y + x * x_by_x, y_start + y * y_by_y + x * y_by_x, x_by_x, y_by_x
             _locate_nearest(addresses, count, image, line, PIXEL)
             count += min(BLOCK, width - x)
@@ -181,10 +183,10 @@ def bilinear(step: Array, source: Array, target: Array, height: int, width: int,
     addresses, weights, mixed = stack(TWO_ROOMS, np.int64), stack(TWO_ROOMS, np.float32), stack(ROOM_BYTES, np.uint8)
     for i in range(TWO_ROOMS):  # A tile's last block may reach past what was located.
         addresses[i], weights[i] = image[4], 0
-    at, x, y = 0, 0, 0
-    while y < height:
+    at, x, y, stop = 0, 0, u, u + len(target) // (width * PIXEL)
+    while y < stop:
         count = 0
-        while count < TILE and y < height:
+        while count < TILE and y < stop:
             _locate_between(addresses, weights, count, image, (x + 0.5, y + 0.5, a, b, c, d, e, f), PIXEL)
             count += min(BLOCK, width - x)
             x, y = (x + BLOCK, y) if x + BLOCK < width else (0, y + 1)

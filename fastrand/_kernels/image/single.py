@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, entry, i64
+from fastrand._core.compile import Array, entry, i64, kernel, prange
 from fastrand._core.intrinsics import call, stack
 from fastrand._kernels.image.memory import address_of, frame_of, memory_at
-from fastrand._kernels.image.steps import PIXEL_BYTES, ROUTINE
+from fastrand._kernels.image.steps import KIND, PIXEL_BYTES, POINT, ROUTINE
 
 DEEPEST = 128
 
@@ -19,10 +19,22 @@ def run_step(table: Array, source: int, target: int) -> None:
     call(table[1, ROUTINE], (table[1], before, after, height, width, i64(0), i64(0)))
 
 
+@kernel
+def run_bands(table: Array, source: int, target: int, bands: int) -> None:
+    """The same, in bands of rows, for a POINT op or one whose routine takes its first row as `u`."""
+    start, height, width, _, _, _ = frame_of(source, i64(0))
+    line, result, is_point = width * table[0, PIXEL_BYTES], frame_of(target, i64(0))[0], table[1, KIND] == POINT
+    for band in prange(bands):
+        first, stop = i64(band) * height // bands, (i64(band) + 1) * height // bands
+        after = memory_at(result + first * line, (stop - first) * line, np.uint8)
+        before = memory_at(start + is_point * first * line, len(after) if is_point else height * line, np.uint8)
+        call(table[1, ROUTINE], (table[1], before, after, height, width, first, i64(0)))
+
+
 @entry
 def draw_and_run(
     fixed: tuple[int, int, int],
-    code: Array,
+    graph: Array,
     table: Array,
     seed: Array,
     salt: int,
@@ -32,9 +44,9 @@ def draw_and_run(
     target: int,
     scratch: Array,
 ) -> None:
-    """`fixed` holds the addresses of the row functions in `policy` and `chain`, and the most ops in a row."""
-    draw_row, run_row, depth = fixed
+    """`fixed` holds the addresses of the bodies in `policy` and `chain`, and the most ops in a row."""
+    draw_tile, run_row, depth = fixed
     ops = memory_at(address_of(stack(DEEPEST, np.int32)), depth, np.int32)
     positions = memory_at(address_of(stack(DEEPEST, np.uint64)), depth, np.uint64)
-    call(draw_row, (code, seed, salt, index, key, ops, positions))
+    call(draw_tile, (graph, seed, salt, index, key, stack(1, np.int32), ops, positions))
     call(run_row, (table, ops, positions, source, target, i64(0), scratch))
