@@ -103,6 +103,26 @@ def rows(name, side, gate, scale=1):
     return against_numpy(f"unique rows, {name}", 10**6, data, (20, 35), gate, axis=0, return_counts=True)
 
 
+def on_dask(name, n, distinct, parts, gate, **options):
+    """Both sides compute the same `parts`, on as many of Dask's threads as we may use."""
+
+    def contender(build):
+        def prepare(x):
+            dask = importlib.import_module("dask")
+            lazy = importlib.import_module("dask.array").from_array(x, chunks=n // 8)
+            return lambda: dask.compute(build(lazy), num_workers=fr.get_num_threads())
+
+        return prepare
+
+    ours = contender(lambda x: importlib.import_module("fastrand.dask").unique_with_counts(x)[parts])
+    theirs = contender(lambda x: importlib.import_module("dask.array").unique(x, **options))
+    return Case(f"Dask unique, {name}", n, ours, {"dask": theirs}, lambda: ids(distinct, n), (3, 3), gate)
+
+
+def in_arrow(x):
+    return with_counts(importlib.import_module("pyarrow").array(x.tolist()))
+
+
 SPEED = [
     counted("1e3 distinct", 10**3, (0, 0)),
     counted("1e5 distinct", 10**5, (0, 0)),
@@ -120,6 +140,7 @@ SPEED = [
     ),
     strings("1e5 distinct", N // 4, 10**5, (0, 0)),
     strings("mostly distinct", 10**6, 3 * 10**6, (0, 0)),
+    strings("an Arrow column, 1e5 distinct", N // 4, 10**5, (0, 0), in_arrow),
     rows("3e4 distinct", 30, (0, 0)),
     rows("mostly distinct", 1000, (0, 0)),
     rows("floats, 3e4 distinct", 30, (0, 0), scale=0.1),
@@ -130,6 +151,9 @@ SPEED = [
     like_random_keys("all NaN", lambda: np.full(10**6, np.nan), (0, 0)),
     like_random_keys("few keys, then all distinct", lambda: changing(True), (0, 0)),
     like_random_keys("all distinct, then few keys", lambda: changing(False), (0, 0)),
+    on_dask("values alone, 1e5 distinct", N, 10**5, slice(1), (0, 0)),
+    on_dask("with counts, 100 distinct", N, 100, slice(0, 3, 2), (0, 0), return_counts=True),
+    on_dask("with inverse and counts, 20 distinct", N, 20, slice(3), (0, 0), return_inverse=True, return_counts=True),
     Case("unique_with_counts, 100 values", 100, with_counts, {"numpy": numpy_codes}, lambda: ids(60, 100), gate=(0, 0)),
     against_numpy("sorted unique, 100 values", 100, lambda: ids(60, 100), gate=(0, 0)),
 ]
