@@ -60,7 +60,7 @@ def test_after_warmup_a_program_compiles_nothing():
 
 def test_warmup_says_so_when_it_cannot_write(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(AssertionError, match="cannot write to .* set NUMBA_CACHE_DIR"):
+    with pytest.raises(AssertionError, match=r"cannot write to .* set NUMBA_CACHE_DIR"):
         run_python(command("warmup"), NUMBA_CACHE_DIR=tmp_path / "file")
 
 
