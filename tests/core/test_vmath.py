@@ -58,7 +58,8 @@ def test_within_two_ulps(name, exact, dtype, parts):
 @pytest.mark.parametrize("dtype", ["f8", "f4"])
 def test_quarter_turn(dtype):
     xs = np.concatenate([RANDOM.uniform(-0.5, 0.5, 3000), around(0, 0.5)]).astype(dtype)
-    sines, cosines = apply(vmath.quarter_turn, xs).T
+    sines = apply(numba.njit(lambda t: vmath.quarter_turn(t)[0]), xs)
+    cosines = apply(numba.njit(lambda t: vmath.quarter_turn(t)[1]), xs)
     assert worst_ulps(sines, xs, lambda t: mpmath.sinpi(t / 2)) < 2
     assert worst_ulps(cosines, xs, lambda t: mpmath.cospi(t / 2)) < 2
 
