@@ -31,9 +31,8 @@ def as_integer(value: Any, name: str, low: int | None = None, high: int | None =
 def as_shape(size: Any, name: str = "size") -> tuple[int, ...]:
     """A shape, from an integer or from a tuple, list or array of them."""
     try:
-        shape = (
-            (operator.index(size),) if type(size) is int or not np.iterable(size) else tuple(map(operator.index, size))
-        )
+        is_sequence = type(size) in (tuple, list) or (type(size) is not int and np.iterable(size))
+        shape = tuple(map(operator.index, size)) if is_sequence else (operator.index(size),)
     except TypeError:
         raise TypeError(f"{name} must be an integer or a sequence of integers, not {size!r}") from None
     if shape and min(shape) < 0:

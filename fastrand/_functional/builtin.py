@@ -21,6 +21,7 @@ from fastrand._sampling.distinct import sample_unique, uniform_sampling
 from fastrand._unique.api import unique, unique_with_counts
 
 P = ParamSpec("P")
+_NO_AXES = ()
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
@@ -46,7 +47,7 @@ def _generator(rng: RngLike) -> Generator:
     return rng if isinstance(rng, Generator) else Generator(bit_generator_of(rng))
 
 
-def _fill_shape(input: Any, shape: Size | None, input_as_shape: bool, extra_shape: Size) -> tuple[int, ...]:
+def _fill_shape(input: Any, shape: Size | None, input_as_shape: bool, extra_shape: Size) -> int | tuple[int, ...]:
     if input is None:
         if input_as_shape:
             raise ValueError("input_as_shape=True needs an input")
@@ -55,7 +56,8 @@ def _fill_shape(input: Any, shape: Size | None, input_as_shape: bool, extra_shap
         raise ValueError("shape= cannot be given with an input, which sets the shape itself")
     else:
         leading = as_shape(input, "input") if input_as_shape else tuple(np.shape(input))
-    return leading + as_shape(extra_shape, "extra_shape")
+    shape = leading if extra_shape is _NO_AXES else leading + as_shape(extra_shape, "extra_shape")
+    return shape[0] if len(shape) == 1 else shape  # A plain length takes the generator's shortest path.
 
 
 def _integer_range(least: Any, most: Any, dtype: np.dtype[Any]) -> tuple[int, int]:
@@ -114,7 +116,7 @@ class BuiltinOps:
         dtype: DTypeLike = np.int32,
         shape: Size | None = None,
         input_as_shape: bool = False,
-        extra_shape: Size = (),
+        extra_shape: Size = _NO_AXES,
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
@@ -125,7 +127,7 @@ class BuiltinOps:
             ids = as_array(avoid, "avoid", "iu")
             avoid = ids[(ids >= min) & (ids <= max)].astype(np.int64) - min
         try:
-            drawn = sample_unique(max - min + 1, math.prod(size), exclude=avoid, rng=rng)
+            drawn = sample_unique(max - min + 1, math.prod(as_shape(size)), exclude=avoid, rng=rng)
         except ValueError as error:
             raise ValueError(f"shape {size} cannot be filled from min={min} to max={max}: {error}") from None
         drawn += min
@@ -141,7 +143,7 @@ class BuiltinOps:
         max: float = 1.0,
         shape: Size | None = None,
         input_as_shape: bool = False,
-        extra_shape: Size = (),
+        extra_shape: Size = _NO_AXES,
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
@@ -162,7 +164,7 @@ class BuiltinOps:
         max: int = 1,
         shape: Size | None = None,
         input_as_shape: bool = False,
-        extra_shape: Size = (),
+        extra_shape: Size = _NO_AXES,
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
@@ -182,7 +184,7 @@ class BuiltinOps:
         std: float = 1.0,
         shape: Size | None = None,
         input_as_shape: bool = False,
-        extra_shape: Size = (),
+        extra_shape: Size = _NO_AXES,
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:

@@ -10,10 +10,11 @@ from fastrand._core import launch
 from fastrand._core.checks import Size, as_array, as_shape, frozen
 from fastrand._core.compile import Array
 from fastrand._kernels.distributions.driver import ENCODINGS, Source, first_outside
-from fastrand._kernels.distributions.spec import Distribution, Domain
+from fastrand._kernels.distributions.parameters import Parameters
+from fastrand._kernels.distributions.spec import ANY, BITS, Distribution, Domain
 
 _ENCODING_OF = {np.dtype(dtype): encoding for encoding, dtype in enumerate(ENCODINGS)}
-FOR_EVER = 2**62  # How often a lone value repeats.
+_NO_BYTES = frozen(np.empty(0, np.uint8))
 
 
 def as_numbers(value: Any, name: str, dtype: type[np.generic] = np.float64) -> Array:
@@ -21,6 +22,8 @@ def as_numbers(value: Any, name: str, dtype: type[np.generic] = np.float64) -> A
 
     As in NumPy, a float given for an integer is cut towards zero.
     """
+    if type(value) is np.ndarray and value.dtype in _ENCODING_OF and (dtype is np.float64 or value.dtype.kind == "i"):
+        return value
     array = as_array(value, name)
     convert = float if dtype is np.float64 else int
     if array.dtype.kind == "O":  # Fractions, decimals, and integers beyond 64 bits.
@@ -58,28 +61,47 @@ def _element(name: str, array: Array, index: Sequence[Any]) -> str:
 def check_domain(array: Array, name: str, domain: Domain) -> Array:
     """The array, compact and frozen, once all its values are known to be in `domain`."""
     array = frozen(compact(array))
-    if (domain.low, domain.high, domain.nan or array.dtype.kind == "i") != (-math.inf, math.inf, True):
+    if domain is not ANY and domain is not BITS:
         threads = launch.threads_for(0.2 * array.size)
-        fault = first_outside[threads](array.reshape(-1), domain.low, float(domain.high), domain.nan)
+        fault = first_outside[threads](array.ravel(), domain.low, domain.high, domain.nan)
         if fault < array.size:
             raise ValueError(f"{_element(name, array, np.unravel_index(fault, array.shape))} must be {domain.text}")
     return array
 
 
-def check_relations(distribution: Distribution, arrays: Sequence[Array]) -> None:
-    for relation in distribution.relations:
-        with np.errstate(all="ignore"):
-            broken = relation.broken(*(array.astype(np.float64, copy=False) for array in arrays))
-        if broken.any():
-            index = np.unravel_index(broken.argmax(), broken.shape)
-            index = (0,) * max(array.ndim for array in arrays) + tuple(index)
-            values = (_element(*pair, index) for pair in zip(distribution.parameters, arrays, strict=True))
-            raise relation.error(f"{relation.text}, with {', '.join(values)}")
+def check_parameters(distribution: Distribution, values: Parameters) -> tuple[list[Any], tuple[int, ...]]:
+    """Each parameter as a plain number, or a checked array of several; and the shape that they broadcast to."""
+    checked, shapes = list(values), {}
+    for (position, kinds, low, high), (name, domain) in zip(
+        distribution.quick_tests, distribution.parameters.items(), strict=True
+    ):
+        value = values[position]
+        if type(value) not in kinds or not low < value <= high:
+            array = as_numbers(value, name, domain.dtype)
+            shapes[name] = array.shape
+            array = check_domain(array, name, domain)
+            checked[position] = array.item() if array.size == 1 else array
+    joint = joint_shape(shapes)
+    if distribution.relations:
+        _check_relations(distribution, checked)
+    return checked, joint
+
+
+def _check_relations(distribution: Distribution, checked: list[Any]) -> None:
+    reals = [np.asarray(value, np.float64) for value in checked]
+    with np.errstate(all="ignore"):
+        for relation in distribution.relations:
+            if np.count_nonzero(broken := relation.broken(*reals)):
+                index = (0,) * max(real.ndim for real in reals) + np.unravel_index(broken.argmax(), broken.shape)
+                named = zip(distribution.parameters, checked, strict=True)
+                values = (_element(name, np.asarray(value), index) for name, value in named)
+                raise relation.error(f"{relation.text}, with {', '.join(values)}")
 
 
 def joint_shape(shapes: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
     """The shape that the named shapes broadcast to."""
-    distinct = set(shapes.values()) - {()}
+    distinct = set(shapes.values())
+    distinct.discard(())
     if len(distinct) <= 1:
         return distinct.pop() if distinct else ()
     try:
@@ -113,18 +135,21 @@ def check_out(out: Any, dtype: np.dtype[Any] | None = None, shape: tuple[int, ..
         raise ValueError(f"out has shape {out.shape}, but size asks for {shape}")
 
 
-def repeating(array: Array, shape: tuple[int, ...]) -> tuple[Array, int]:
-    """Flat values and a count, such that element i of the broadcast is ``values[i // count % len(values)]``."""
-    if array.size == 1:
-        return array.reshape(-1), FOR_EVER
-    if array.shape == shape[len(shape) - array.ndim :]:
-        return array.reshape(-1), 1
-    varying = [axis - array.ndim + len(shape) for axis, length in enumerate(array.shape) if length != 1]
-    first, stop = varying[0], varying[-1] + 1
-    core = (1,) * first + shape[first:stop] + (1,) * (len(shape) - stop)
-    return frozen(np.broadcast_to(array, core)).reshape(-1), math.prod(shape[stop:])
+def as_plain(value: float, domain: Domain) -> float:
+    return float(value) if domain.dtype is np.float64 else int(value)
 
 
-def as_source(array: Array, shape: tuple[int, ...], domain: Domain) -> Source:
-    values, repeat = repeating(array, shape)
-    return values.view(np.uint8), _ENCODING_OF[array.dtype], repeat, 0.0 if domain.dtype is np.float64 else 0
+def as_source(parameter: Any, shape: tuple[int, ...], domain: Domain) -> Source:
+    """A checked parameter as the driver reads it, broadcast to `shape`.
+
+    Nothing is copied unless it repeats along an axis that lies between two on which it varies.
+    """
+    if not isinstance(parameter, np.ndarray):
+        return _NO_BYTES, 0, 1, as_plain(parameter, domain)
+    added, repeat = len(shape) - parameter.ndim, 1
+    if parameter.shape != shape[added:]:
+        varying = [added + axis for axis, length in enumerate(parameter.shape) if length != 1]
+        first, stop = varying[0], varying[-1] + 1
+        core = (1,) * first + shape[first:stop] + (1,) * (len(shape) - stop)
+        parameter, repeat = frozen(np.broadcast_to(parameter, core)), math.prod(shape[stop:])
+    return parameter.ravel().view(np.uint8), _ENCODING_OF[parameter.dtype], repeat, as_plain(0, domain)

@@ -1,7 +1,8 @@
 """From a method's arguments to a filled array, for every element-wise distribution."""
 
 import functools
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numba
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fastrand._core import launch
-from fastrand._core.checks import Size, allocate, as_dtype
+from fastrand._core.checks import Size, allocate, as_dtype, frozen
 from fastrand._core.compile import Array, by_address
 from fastrand._core.rng import source_of, take_key
 from fastrand._core.streams import KEY
@@ -22,7 +23,7 @@ from fastrand._kernels.distributions.table import TABULATED
 DType: TypeAlias = DTypeLike | None
 
 # A table pays for itself from this many draws, and this many for each of its entries.
-DRAWS_FOR_A_TABLE, DRAWS_PER_ENTRY = 4096, 16
+DRAWS_FOR_A_TABLE, DRAWS_PER_ENTRY = 4096, 8
 BYTES = numba.types.Array(numba.uint8, 1, "C", readonly=True)
 
 
@@ -57,7 +58,7 @@ def resolve_dtype(distribution: Distribution, dtype: DType, out: Array | None) -
         arguments.check_out(out)
         if dtype is None:
             return as_dtype(out.dtype.newbyteorder("="), distribution.dtypes, "out's dtype")
-    return as_dtype(next(iter(distribution.dtypes)) if dtype is None else dtype, distribution.dtypes)
+    return distribution.default_dtype if dtype is None else as_dtype(dtype, distribution.dtypes)
 
 
 class Drawing(np.random.Generator):
@@ -96,7 +97,7 @@ class Drawing(np.random.Generator):
             return result if size else result.item()
 
         dtype = resolve_dtype(distribution, dtype, out)
-        arrays, joint = ([], ()) if plain else _check_parameters(distribution, values)
+        checked, joint = (values, ()) if plain else arguments.check_parameters(distribution, values)
         shape = arguments.result_shape(out.shape if size is None and out is not None else size, joint)
         if out is not None:
             arguments.check_out(out, dtype, shape)
@@ -104,32 +105,29 @@ class Drawing(np.random.Generator):
         direct = out is not None and is_fillable(out) and not (distribution.may_overflow and dtype != np.int64)
         result = out if direct else allocate(shape, dtype)
         if result.size:
-            if direct:
-                arrays = [_apart_from(out, array) for array in arrays]
-            self._fill(distribution, values, arrays, result)
+            self._fill(distribution, [_apart_from(out, value) for value in checked] if direct else checked, result)
         if out is None:
             return result.item() if size is None and not shape else result
         if not direct:
             out[...] = result
         return out
 
-    def _fill(self, distribution: Distribution, values: Parameters, arrays: list[Array], result: Array) -> None:
-        varying = any(array.size > 1 for array in arrays) if arrays else False
-        domains = distribution.parameters.values()
+    def _fill(self, distribution: Distribution, checked: Sequence[Any], result: Array) -> None:
+        varying, domains = np.ndarray in map(type, checked), distribution.parameters.values()
+        values: Parameters
         if varying:
-            values = tuple(arguments.as_source(a, result.shape, d) for a, d in zip(arrays, domains, strict=True))
-        elif arrays or result.size >= DRAWS_FOR_A_TABLE:
-            numbers = [array.item() for array in arrays] or values
-            values = tuple(float(v) if d.dtype is np.float64 else int(v) for v, d in zip(numbers, domains, strict=True))
-            if distribution.tabulate and result.size >= DRAWS_FOR_A_TABLE:  # noqa: SIM102
-                if table := distribution.tabulate(values, result.size // DRAWS_PER_ENTRY):
-                    distribution, values = TABULATED, table
+            values = tuple(map(arguments.as_source, checked, itertools.repeat(result.shape), domains))
+        else:
+            values = tuple(map(arguments.as_plain, checked, domains))
+            tabulate = distribution.tabulate if result.size >= DRAWS_FOR_A_TABLE else None
+            if tabulate and (table := tabulate(values, result.size // DRAWS_PER_ENTRY)):
+                distribution, values = TABULATED, table
         program = _program(distribution, result.dtype, varying)
         self._run(program, values, result, -(-result.size // BLOCK), distribution.nanoseconds * (1 + varying))
 
     def _run(self, program: Program, values: Parameters, result: Array, blocks: int, nanoseconds: float) -> None:
         """Fill a C-contiguous array, whose values take about `nanoseconds` each."""
-        flat = np.asarray(result).reshape(-1)
+        flat = np.asarray(result).ravel()
         if blocks == 1:
             with self._lock:
                 overflows = program.fill_short(self._source, program.address, values, flat)
@@ -156,23 +154,11 @@ def require_contiguous(out: Array, alternative: str, parameter: Any = None) -> N
         )
 
 
-def _apart_from(out: Array, parameter: Array) -> Array:
+def _apart_from(out: Array, parameter: Any) -> Any:
     """A parameter that filling `out` will not change."""
-    if np.may_share_memory(out, parameter):
-        parameter = parameter.copy()
-        parameter.setflags(write=False)
+    if isinstance(parameter, np.ndarray) and np.may_share_memory(out, parameter):
+        return frozen(parameter.copy())
     return parameter
-
-
-def _check_parameters(distribution: Distribution, values: Parameters) -> tuple[list[Array], tuple[int, ...]]:
-    arrays, shapes = [], {}
-    for value, (name, domain) in zip(values, distribution.parameters.items(), strict=True):
-        array = arguments.as_numbers(value, name, domain.dtype)
-        shapes[name] = array.shape
-        arrays.append(arguments.check_domain(array, name, domain))
-    joint = arguments.joint_shape(shapes)
-    arguments.check_relations(distribution, arrays)
-    return arrays, joint
 
 
 def _overflow(dtype: DType) -> OverflowError:

@@ -43,12 +43,15 @@ def _bit_patterns(bound: Any, less: int = 0) -> Any:
 
 def _check_bounds(low: Any, high: Any, dtype: np.dtype[Any], endpoint: bool) -> None:
     least, most = _LIMITS[dtype]
-    arguments.joint_shape({"low": np.shape(low), "high": np.shape(high)})
-    if np.size(low) and (lowest := low if isinstance(low, int) else int(low.min())) < least:
-        raise ValueError(f"low={lowest} is out of bounds for {dtype}")
-    if np.size(high) and (highest := high if isinstance(high, int) else int(high.max())) > most + (not endpoint):
-        raise ValueError(f"high={highest} is out of bounds for {dtype}")
-    if np.any(low > high if endpoint else low >= high):
+    arguments.joint_shape({"low": getattr(low, "shape", ()), "high": getattr(high, "shape", ())})
+    for name, bound in (("low", low), ("high", high)):
+        if isinstance(bound, np.ndarray):
+            if bound.size == 0 or bound.dtype == dtype:
+                continue
+            bound = int(bound.min() if name == "low" else bound.max())
+        if bound < least if name == "low" else bound > most + (not endpoint):
+            raise ValueError(f"{name}={bound} is out of bounds for {dtype}")
+    if np.count_nonzero(low > high if endpoint else low >= high):
         if np.any(low):
             raise ValueError(f"{'low > high' if endpoint else 'low >= high'}, which leaves nothing to draw")
         raise ValueError(f"{'high < 0' if endpoint else 'high <= 0'}, which leaves nothing to draw")

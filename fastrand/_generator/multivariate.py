@@ -16,33 +16,31 @@ from fastrand._generator.draw import Drawing, DType, Program, compile_program, i
 from fastrand._kernels.distributions import dirichlet, splitting
 from fastrand._kernels.distributions.binomial import BINOMIAL
 from fastrand._kernels.distributions.gamma import GAMMA, LOGGAMMA
-from fastrand._kernels.distributions.hypergeometric import MAX_BALLS
+from fastrand._kernels.distributions.hypergeometric import HYPERGEOMETRIC, MAX_BALLS
 from fastrand._kernels.distributions.normal import NORMAL
 from fastrand._kernels.distributions.spec import COUNT, GREATEST, PROBABILITY, Domain
 
-_CONCENTRATION = Domain("non-negative and finite", -0.0, GREATEST)
+_CONCENTRATION = Domain("non-negative and finite", 0.0, GREATEST)
+_COLOR = HYPERGEOMETRIC.parameters["ngood"]
 # Below this a Dirichlet row is a vertex to the last bit, whatever its scale.
 _VERTEX = 1e-100
 
 
 @functools.cache
 def _splitting_program(filler: by_address, weights: np.dtype[Any]) -> Program:
-    arrays = [numba.types.Array(kind, 1, "C", readonly=True) for kind in (numba.int64, numba.from_dtype(weights))]
+    arrays = [numba.types.Array(kind, 1, "C") for kind in (numba.int64, numba.from_dtype(weights))]
     return compile_program(filler, [*arrays, numba.int64], np.dtype(np.int64))
 
 
-def _as_rows(value: ArrayLike, name: str, domain: Domain) -> Array:
-    array = arguments.as_numbers(value, name, domain.dtype)
-    if array.ndim == 0:
+def _running_sums(weights: Array, name: str, domain: Domain) -> tuple[Array, float]:
+    """Each row's sums from 0, and the most that any row comes to without its last weight."""
+    if weights.ndim == 0:
         raise ValueError(f"{name} must have at least one dimension, with a value for each category")
-    checked = arguments.check_domain(array, name, domain)
-    return checked if checked.shape == array.shape else np.broadcast_to(checked, array.shape)
-
-
-def _running_sums(weights: Array, dtype: type[np.generic]) -> Array:
-    sums = np.zeros((*weights.shape[:-1], weights.shape[-1] + 1), dtype)
-    np.add.accumulate(weights, -1, dtype, sums[..., 1:])
-    return sums
+    sums = np.empty((*weights.shape[:-1], weights.shape[-1] + 1), domain.dtype)
+    most = splitting.fill_sums(frozen(weights, domain.dtype).ravel(), sums.ravel(), weights.shape[-1], domain.high)
+    if most < 0:
+        arguments.check_domain(weights, name, domain)
+    return sums, most
 
 
 def _rows_shape(size: Size | None, joint: tuple[int, ...], categories: int, out: Array | None) -> tuple[int, ...]:
@@ -83,9 +81,13 @@ class MultivariateMethods(Drawing):
         array([1., 1.])
         """
         dtype = resolve_dtype(GAMMA, dtype, out)
-        alpha = _as_rows(alpha, "alpha", _CONCENTRATION)
+        alpha = arguments.as_numbers(alpha, "alpha")
+        if alpha.ndim == 0:
+            raise ValueError("alpha must have at least one dimension, with a value for each category")
         shape = _rows_shape(size, alpha.shape[:-1], alpha.shape[-1], out)
         least, most = dirichlet.peak_range(frozen(alpha, np.float64).reshape(-1), shape[-1])
+        if not most <= GREATEST:
+            arguments.check_domain(alpha, "alpha", _CONCENTRATION)
         # Plain gammas will do unless a whole row could underflow, or its sum overflow.
         logarithms = least < (0.1 if dtype == np.float64 else 0.5) or most > 1e20
         if least < _VERTEX:
@@ -93,7 +95,8 @@ class MultivariateMethods(Drawing):
             alpha = alpha / np.where((peaks > 0) & (peaks < _VERTEX), peaks / _VERTEX, 1)
         result = _workspace(shape, np.float64 if logarithms else dtype, dtype, out)
         if result.size:
-            self._draw(LOGGAMMA if logarithms else GAMMA, (alpha,) if logarithms else (alpha, 1.0), None, None, result)
+            values = frozen(alpha if out is None else alpha.copy()) if alpha.size > 1 else alpha.item()
+            self._fill(LOGGAMMA if logarithms else GAMMA, [values] if logarithms else [values, 1.0], result)
             threads = launch.threads_for(result.size * (1 + logarithms))
             dirichlet.normalise_rows[threads](np.asarray(result).reshape(-1), shape[-1], logarithms)
         return _deliver(result, dtype, out)
@@ -112,20 +115,13 @@ class MultivariateMethods(Drawing):
         >>> fr.default_rng(0).multinomial([5, 20], [0.2, 0.3, 0.5]).sum(axis=1)
         array([ 5, 20])
         """
-        pvals = _as_rows(pvals, "pvals", PROBABILITY)
+        pvals = arguments.as_numbers(pvals, "pvals")
+        sums, most = _running_sums(pvals, "pvals", PROBABILITY)
         if pvals.shape[-1] == 0:
             raise ValueError("pvals must have at least one category")
-        sums = _running_sums(pvals, np.float64)
-        # Running sums drift, so the verdict rests on NumPy's pairwise one.
-        if (sums[..., -2] > 1).any() and (pvals[..., :-1].sum(axis=-1, dtype=np.float64) > 1 + 1e-12).any():
-            hint = (
-                ""
-                if pvals.itemsize == 8
-                else "; the pvals array is cast to 64-bit floating point, so normalise it there"
-            )
-            raise ValueError(f"sum(pvals[:-1]) > 1.0{hint}")
-        # Rounding alone must not give a last category of probability 0 a share.
-        sums[..., -1] = np.where(abs(sums[..., -1] - 1) < 1e-12, sums[..., -1], np.maximum(sums[..., -2], 1))
+        if most > 1 + splitting.ROUNDING:
+            hint = "; the pvals array is cast to 64-bit floating point, so normalise it there"
+            raise ValueError(f"sum(pvals[:-1]) > 1.0{'' if pvals.itemsize == 8 else hint}")
         return self._split(splitting.MULTINOMIAL, "n", n, sums, size, dtype, out)
 
     def multivariate_hypergeometric(
@@ -151,17 +147,17 @@ class MultivariateMethods(Drawing):
         if method not in ("marginals", "count"):
             raise ValueError(f'method={method!r} must be "marginals" or "count"')
         try:
-            colors = _as_rows(as_array(colors, "colors", "iu"), "colors", COUNT)
+            colors = arguments.as_numbers(as_array(colors, "colors", "iu"), "colors", np.int64)
             nsample = as_integer(nsample, "nsample", 0)
         except (TypeError, OverflowError) as error:  # As NumPy does.
             raise ValueError(str(error)) from None
         if colors.ndim != 1:
             raise ValueError(f"colors must have one dimension, not shape {colors.shape}")
-        if (total := colors.sum(dtype=np.float64)) > MAX_BALLS:
-            raise ValueError(f"sum(colors)={total:.0f} must be at most {MAX_BALLS}")
+        sums, _ = _running_sums(colors, "colors", _COLOR)
+        if (total := sums.item(-1)) > MAX_BALLS:
+            raise ValueError(f"sum(colors)={total} must be at most {MAX_BALLS}")
         if nsample > total:
-            raise ValueError(f"nsample={nsample} exceeds sum(colors)={total:.0f}")
-        sums = _running_sums(colors, np.int64)
+            raise ValueError(f"nsample={nsample} exceeds sum(colors)={total}")
         return self._split(splitting.MULTIVARIATE_HYPERGEOMETRIC, "nsample", nsample, sums, size, dtype, out)
 
     def _split(
@@ -175,15 +171,21 @@ class MultivariateMethods(Drawing):
         out: Array | None,
     ) -> Array:
         dtype, categories = resolve_dtype(BINOMIAL, dtype, out), sums.shape[-1] - 1
-        n = arguments.as_numbers(n, name, np.int64)
-        shape = _rows_shape(size, arguments.joint_shape({name: n.shape, "the rows": sums.shape[:-1]}), categories, out)
-        totals = arguments.check_domain(n, name, COUNT)
+        if type(n) is int and 0 <= n < 2**63:
+            totals, joint = np.array(n), sums.shape[:-1]
+        else:
+            totals = arguments.as_numbers(n, name, np.int64)
+            arguments.check_domain(totals, name, COUNT)
+            totals, joint = (
+                totals.astype(np.int64),
+                arguments.joint_shape({name: totals.shape, "the rows": sums.shape[:-1]}),
+            )
+        shape = _rows_shape(size, joint, categories, out)
         if dtype != np.int64 and totals.max(initial=0) > np.iinfo(dtype).max:
             raise OverflowError(f"{name}={totals.max()} does not fit dtype={dtype}; use a wider one")
         result = _workspace(shape, np.int64, dtype, out)
         if result.size:
-            totals = totals if out is None else totals.copy()  # It may be a view of `out`.
-            values = _periodic(totals, shape[:-1], np.int64), _periodic(sums, (*shape[:-1], categories + 1)), categories
+            values = _periodic(totals, shape[:-1]), _periodic(sums, (*shape[:-1], categories + 1)), categories
             blocks = math.ceil(result.size // categories / splitting.rows_per_block.py_func(categories))  # type: ignore[attr-defined]
             self._run(_splitting_program(filler, sums.dtype), values, result, blocks, 8)
         return _deliver(result, dtype, out)
@@ -219,7 +221,7 @@ class MultivariateMethods(Drawing):
         return _deliver(result, dtype, out)
 
 
-def _periodic(array: Array, shape: tuple[int, ...], dtype: DType = None) -> Array:
+def _periodic(array: Array, shape: tuple[int, ...]) -> Array:
     """Flat values that, repeated end to end, are `array` broadcast to `shape`."""
     ending = shape[len(shape) - array.ndim :]
-    return frozen(array if array.shape == ending else np.broadcast_to(array, ending), dtype).reshape(-1)
+    return array.ravel() if array.shape == ending else np.broadcast_to(array, ending).flatten()

@@ -44,11 +44,12 @@ def normalise_rows(values: Array, categories: int, logarithms: bool) -> None:
 
 @serial
 def peak_range(alpha: Array, categories: int) -> tuple[float, float]:
-    """The least and the greatest of the rows' largest concentrations."""
-    least, most = np.inf, 0.0
+    """The least and the greatest of the rows' largest concentrations. The greatest is not finite if any is bad."""
+    # Doubles from 0 up order as their bits do, with NaN and negatives after them; and integers vectorise.
+    least, most = bits_from_float(np.inf), u64(0)
     for start in range(0, alpha.size, max(categories, 1)):
         peak = u64(0)
-        for j in range(categories):  # Sizes order as their bits do, and an integer maximum vectorises.
-            peak = max(peak, bits_from_float(abs(alpha[u64(start + j)])))
-        least, most = min(least, float_from_bits(peak)), max(most, float_from_bits(peak))
-    return least, most
+        for j in range(categories):
+            peak = max(peak, bits_from_float(alpha[u64(start + j)]))
+        least, most = min(least, peak), max(most, peak)
+    return float_from_bits(least), float_from_bits(min(most, bits_from_float(np.inf)))

@@ -28,8 +28,8 @@ BLOCK = 16_384  # Values per stream; fixed, so that the output ignores the threa
 
 # The dtypes in which array parameters are read without a copy.
 ENCODINGS = np.float64, np.float32, np.int64, np.int32
-# An array parameter: its bytes, its place in ENCODINGS, how many elements in a row share each of
-# its values before the whole starts again, and a number of the type that the tile takes.
+# A parameter among arrays: its bytes, its place in ENCODINGS, how many elements in a row share each
+# of its values, and a number of the type that the tile takes. With no bytes, that number is its value.
 Source: TypeAlias = tuple[Array, int, int, float]
 
 
@@ -55,7 +55,11 @@ def _spread(target: Array, values: Array, repeat: int, start: int, count: int) -
 @helper
 def load(target: Array, source: Source, start: int, count: int) -> None:
     """Copy the values of one parameter for elements `start` onwards."""
-    data, encoding, repeat, _ = source
+    data, encoding, repeat, number = source
+    if data.size == 0:
+        for i in range(count):
+            target[i] = number
+        return
     if encoding == 0:
         _spread(target, reinterpret(data, np.float64), repeat, start, count)
     elif encoding == 1:

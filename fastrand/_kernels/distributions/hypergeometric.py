@@ -83,7 +83,7 @@ def _table_mode(good: int, bad: int, n: int) -> float:
     return f64((n + 1) * (good + 1) // (good + bad + 2))  # Exact, so that it is always a possible count.
 
 
-_BALLS = Domain(f"between 0 and {MAX_BALLS}", 0.0, MAX_BALLS, dtype=np.int64)
+_BALLS = Domain(f"between 0 and {MAX_BALLS}", 0.0, float(MAX_BALLS), dtype=np.int64)
 HYPERGEOMETRIC = Distribution(
     hypergeometric,
     8,

@@ -6,7 +6,7 @@ from fastrand._core.compile import Array, helper, u32, u64
 from fastrand._core.intrinsics import multiply_high, reinterpret, stack
 from fastrand._core.streams import below, fill_bits, open_lane
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
-from fastrand._kernels.distributions.spec import INTEGER_TYPES, Distribution, Domain
+from fastrand._kernels.distributions.spec import BITS, INTEGER_TYPES, Distribution
 from fastrand._kernels.distributions.tiles import find_flagged
 
 # Up to this many outcomes a value needs only 32 bits, and under one in 256 is in doubt.
@@ -58,7 +58,6 @@ def integers(stream: Array, out: Array, parameters: Parameters) -> None:
                 out[i] = u64(low) + below(lane, span)
 
 
-BITS = Domain("an integer", dtype=np.int64)
 INTEGERS = Distribution(
     integers, 0.4, {"low": BITS, "high": BITS}, dtypes={dtype: dtype for dtype in (*INTEGER_TYPES, np.bool_)}
 )

@@ -29,6 +29,7 @@ POSITIVE = Domain("positive", LEAST, nan=True)
 POSITIVE_FINITE = Domain("positive and finite", LEAST, GREATEST)
 PROBABILITY = Domain("between 0 and 1", -0.0, 1.0)
 POSITIVE_PROBABILITY = Domain("above 0 and at most 1", LEAST, 1.0)
+BITS = Domain("an integer", dtype=np.int64)
 COUNT = Domain("non-negative", 0.0, dtype=np.int64)
 
 
@@ -65,6 +66,7 @@ class Distribution:
     ) -> None:
         self.tile, self.nanoseconds, self.parameters, self.relations = tile, nanoseconds, parameters, relations
         self.dtypes = {np.dtype(asked): filled for asked, filled in dtypes.items()}
+        self.default_dtype = next(iter(self.dtypes))
         self.tabulate, self.may_overflow = tabulate, dtypes is COUNTS
         # For the facade's shortest path: what a plain parameter looks like, and programs by spelling of dtype.
         self.quick_tests = tuple(

@@ -9,13 +9,41 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastrand._core.compile import Array, by_address, helper, i64, inline, named, u64
+from fastrand._core.compile import Array, by_address, entry, helper, i64, inline, named, u64
 from fastrand._core.intrinsics import stack
 from fastrand._core.streams import Key, open_stream
 from fastrand._kernels.distributions.binomial import binomial
 from fastrand._kernels.distributions.driver import BLOCK
 from fastrand._kernels.distributions.hypergeometric import hypergeometric
 from fastrand._kernels.distributions.parameters import STEP, Parameters
+
+ROUNDING = 1e-12  # How far from 1 a sum of probabilities may be and still count as 1, as in NumPy.
+
+
+@entry
+def fill_sums(weights: Array, sums: Array, categories: int, limit: float) -> float:
+    """Fill each row of `sums` with the running sums of its weights, from 0.
+
+    Returns the greatest sum short of a last weight, or -1 if a weight is not between 0 and `limit`.
+    A limit of 1 means probabilities, of which the last is made up to 1.
+    """
+    most = 0.0
+    for row in range(sums.size // (categories + 1)):
+        own, target = weights[row * categories : (row + 1) * categories], sums[row * (categories + 1) :]
+        total = lost = 0.0
+        target[0] = 0
+        for j in range(categories):
+            if not 0 <= own[j] <= limit:
+                return -1.0
+            most = max(most, total + lost)
+            grown = total + own[j]
+            lost += (total - grown) + own[j] if total > own[j] else (own[j] - grown) + total  # Neumaier's sum.
+            total = grown
+            target[j + 1] = max(total + lost, target[j])
+        # Rounding alone must not give a share to a last category of probability 0.
+        if limit == 1 and categories and abs(total + lost - 1) > ROUNDING:
+            target[categories] = max(target[categories - 1], 1)
+    return most
 
 
 @inline
