@@ -49,10 +49,14 @@ def _describe(step: Array, source: Array, height: int, width: int, tail: Array) 
 
 
 def _addresses(source: list[Any], index: Lanes, inside: Lanes, pixel: int) -> Lanes:
-    height, width, image, moved, fill = source
+    """Where to fetch the pixels with these indices from."""
+    b, (height, width, image, moved, fill) = index.b, source
     offsets = index.to(INT64) * pixel
     early = index.compare("<", index.like(height) * width - TAIL)
-    return (offsets + offsets.like(image).where(early, moved)).where(inside, fill)
+    found, ordinary = cgutils.alloca_once_value(b, (offsets + image).value), inside & early
+    with cgutils.if_unlikely(b, cgutils.is_not_null(b, b.not_(b.bitcast(ordinary.value, ir.IntType(BLOCK))))):
+        b.store((offsets + offsets.like(image).where(early, moved)).where(inside, fill).value, found)
+    return Lanes(b, b.load(found))
 
 
 @intrinsic(object)
