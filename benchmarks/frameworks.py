@@ -12,7 +12,7 @@ import fastrand as fr
 from benchmarks.cases.vision import POLICIES
 from benchmarks.timing import Runner
 
-ROUNDS = 5
+ROUNDS = 7
 
 
 def microseconds(case):

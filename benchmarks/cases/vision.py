@@ -85,6 +85,7 @@ def peers_of(policy):
 
 WAYS_IN = {
     "batch": lambda policy, images: functools.partial(policy.batch, images),
+    "batch into out": lambda policy, images: functools.partial(policy.batch, images, out=np.empty_like(images)),
     "tensor batch": lambda policy, images: functools.partial(policy.batch, as_tensors(images)),
     "list": lambda policy, images: functools.partial(policy.batch, list(images)),
     "one call each": each,
@@ -229,16 +230,40 @@ def plan_case(rows):
 
 
 IMAGENET, CIFAR = vision.AutoAugment("imagenet", rng=0), vision.AutoAugment("cifar10", rng=0)
+# On some virtual machines, two threads fault in a fresh output no faster than one, so those gates are equal.
 POLICIES = [
-    policy_case(IMAGENET, "batch", 256, 224, target=(3, 5.5)),
-    policy_case(IMAGENET, "tensor batch", 256, 224, target=(3, 5.5)),
-    policy_case(IMAGENET, "one call each", 256, 224, target=(2.5, 2.5)),
-    policy_case(IMAGENET, "one PIL call each", 256, 224, target=(1, 1)),
-    policy_case(CIFAR, "batch", 1024, 32, target=(25, 45)),
-    policy_case(IMAGENET, "batch", 1024, 32, target=(25, 45)),
-    policy_case(vision.RandAugment(rng=0), "batch", 256, 224, target=(3, 5.5)),
-    policy_case(vision.TrivialAugmentWide(rng=0), "batch", 256, 224, target=(3, 5.5)),
+    policy_case(IMAGENET, "batch", 256, 224, target=(3, 5.5), gate=(4.5, 4.5)),
+    policy_case(IMAGENET, "batch into out", 256, 224, target=(3, 5.5), gate=(4.5, 8)),
+    policy_case(IMAGENET, "tensor batch", 256, 224, target=(3, 5.5), gate=(4.5, 4.5)),
+    policy_case(IMAGENET, "one call each", 256, 224, target=(2.5, 2.5), gate=(3.7, 3.7)),
+    policy_case(IMAGENET, "one PIL call each", 256, 224, gate=(1.25, 1.25)),
+    policy_case(CIFAR, "batch", 1024, 32, target=(25, 45), gate=(65, 110)),
+    policy_case(IMAGENET, "batch", 1024, 32, target=(25, 45), gate=(65, 110)),
+    policy_case(vision.RandAugment(rng=0), "batch", 256, 224, target=(3, 5.5), gate=(4.5, 4.5)),
+    policy_case(vision.TrivialAugmentWide(rng=0), "batch", 256, 224, target=(3, 5.5), gate=(4.5, 4.5)),
 ]
+OP_GATES = {
+    "ShearX": (4.5, 2.8),
+    "ShearY": (1.1, 0.65),
+    "TranslateX": (0.85, 0.85),
+    "TranslateY": (0.95, 0.95),
+    "Rotate": (1.1, 0.65),
+    "Rotate bilinear": (1, 0.95),
+    "Brightness": (4, 4),
+    "Color": (0.9, 0.9),
+    "Contrast": (2.5, 1.5),
+    "Sharpness": (3.1, 3.1),
+    "Posterize": (1.1, 0.7),
+    "Solarize": (10, 10),
+    "AutoContrast": (5.5, 5.5),
+    "Equalize": (3.6, 3.6),
+    "Invert": (0.75, 0.55),
+    "RandomHorizontalFlip": (0.9, 0.9),
+    "RandomVerticalFlip": (0.72, 0.72),
+    "RandomCrop": (1.5, 1.5),
+    "Cutout": (1.3, 1.3),
+    "Normalize": (6.5, 6.5),
+}
 SPEED = [
     *POLICIES,
     Case(
@@ -248,8 +273,9 @@ SPEED = [
         {"Pillow": pillow_cifar_recipe},
         functools.partial(photos, 1024, 32),
         target=(25, 45),
+        gate=(36, 60),
     ),
-    *(op_case(name, 224) for name in OPS),
+    *(op_case(name, 224, gate=gate) for name, gate in OP_GATES.items()),
 ]
 MEMORY = [
     Footprint(

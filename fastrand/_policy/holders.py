@@ -10,6 +10,7 @@ import numpy as np
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
+from fastrand._kernels.image import convert
 from fastrand._kernels.image.steps import MOST_PIXELS
 
 Layout: TypeAlias = Literal["HW", "HWC", "CHW", "NHW", "NHWC", "NCHW"] | None
@@ -125,7 +126,13 @@ class Held:
             return sys.modules["torch"].from_numpy(array)
         if self.form == "numpy" or array.dtype != self.dtype:
             return array
-        image = sys.modules["PIL.Image"].fromarray(array)
+        pillow = sys.modules["PIL.Image"]
+        if array.ndim == 3:  # Pillow keeps four bytes a pixel, and is slow to make them from three.
+            wide = np.empty(array.size // 3 * 4, UINT8)
+            convert.widen(array.ravel(), wide)
+            image = pillow.frombytes("RGB", array.shape[1::-1], wide, "raw", "RGBX")
+        else:
+            image = pillow.fromarray(array)
         if self.original.mode == "P":
             mode = self.original.palette.mode
             image.putpalette(self.original.getpalette(mode), mode)

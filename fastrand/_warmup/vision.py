@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from fastrand import vision
+from fastrand._kernels.image import convert
 
 
 def _recipe() -> vision.Compose:
@@ -35,6 +36,7 @@ def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
     yield "policy plans", functools.partial(vision.AutoAugment().plan, 2)
     yield "colour images", functools.partial(_images, 3)
     yield "grey images", functools.partial(_images, 1)
+    yield "PIL images", functools.partial(convert.widen, np.zeros(3, np.uint8), np.empty(4, np.uint8))
     yield "one large image", _large_image
     for dtype in "uint8", "int32", "int64":
         yield f"{dtype} masks", functools.partial(_masks, dtype)

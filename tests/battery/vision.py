@@ -1,4 +1,5 @@
 import numpy as np
+from PIL import Image
 
 import fastrand as fr
 from fastrand import vision
@@ -30,4 +31,5 @@ def results():
     yield "one at a time", [chain(image) for image in images[:9]]
     for op in vision.Invert(), vision.Rotate(8), vision.Rotate(8, interpolation="bilinear"):
         yield f"one pass of {op}", [op(image) for image in images[:2]]
+    yield "PIL", chain(Image.fromarray(images[0]))
     yield "beyond fixed point", vision.ShearY(1e-4)(images.reshape(-1, 3)[:80_000].reshape(2, -1, 3))

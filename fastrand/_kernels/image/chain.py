@@ -34,8 +34,8 @@ from fastrand._kernels.image.steps import (
 )
 
 TABLES = 3 * LEVELS
-# Threads take images as they come free, in this many helpings each, since one image may cost 20 times the next.
-HELPINGS = 64
+# A thread's scratch space starts with its next row, on a cache line apart from the two buffers that follow.
+HEADER = 2 * CACHE_LINE
 
 
 @by_address
@@ -43,8 +43,8 @@ def _run_row(table: Array, ops: Array, positions: Array, sources: int, targets: 
     pixel, planar, zero = table[0, PIXEL_BYTES], i64(table[0, SCATTER] != 0), i64(0)
     current, height, width, by_row, by_column, by_channel = frame_of(sources, row)
     result = frame_of(targets, row)[0]
-    spare = (address_of(scratch) + CACHE_LINE - 1) & -CACHE_LINE
-    both = spare ^ (spare + ((len(scratch) - CACHE_LINE) // 2 & -CACHE_LINE))  # Toggles between the two halves.
+    spare = (address_of(scratch) + HEADER) & -CACHE_LINE
+    both = spare ^ (spare + ((len(scratch) - HEADER) // 2 & -CACHE_LINE))  # Toggles between the two halves.
     size = height * width * pixel
     if table[0, GATHER] and (by_row != width * pixel or by_column != pixel or (by_channel != 1 and pixel > 1)):
         strides, packed = stack(3, np.int64), memory_at(spare, size, np.uint8)
@@ -108,7 +108,7 @@ def row_address() -> int:
 
 def scratch_bytes(largest: int) -> int:
     """What one thread needs, if no image grows beyond `largest` bytes."""
-    return 2 * largest + 4 * CACHE_LINE
+    return HEADER + 2 * (largest + CACHE_LINE - 1 & -CACHE_LINE)
 
 
 @kernel
@@ -123,16 +123,22 @@ def run(
     stop: int,
     scratch: Array,
 ) -> None:
-    """Run rows `first` to `stop` of a plan. `scratch` has a row for each thread; see `frame_of` for the images."""
-    following = stack(1, np.int64)
-    following[0] = first
-    cursor, helping = address_of(following), 1 + (stop - first) // (HELPINGS * len(scratch))
-    for thread in prange(len(scratch)):
-        start = fetch_add(cursor, helping)
-        while start < stop:
-            for row in range(start, min(start + helping, stop)):
+    """Run rows `first` to `stop` of a plan. `scratch` has a row for each thread; see `frame_of` for the images.
+
+    Each thread has its own stretch of rows, because two that write to one fresh huge page both clear it.
+    One image may cost 20 times the next, so a thread that finishes goes on to help the others.
+    """
+    threads = len(scratch)
+    for owner in range(threads):
+        memory_at(address_of(scratch[owner]), 1, np.int64)[0] = first + (stop - first) * owner // threads
+    for thread in prange(threads):
+        for turn in range(threads):
+            owner = (i64(thread) + turn) % threads
+            cursor, end = address_of(scratch[owner]), first + (stop - first) * (owner + 1) // threads
+            row = fetch_add(cursor, 1)
+            while row < end:
                 call(body, (table, ops[row], positions[row], sources, targets, row, scratch[thread]))
-            start = fetch_add(cursor, helping)
+                row = fetch_add(cursor, 1)
 
 
 @entry

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, f32, u64
+from fastrand._core.compile import Array, entry, f32, u64
 from fastrand._core.intrinsics import float_from_bits, reinterpret, stack
 from fastrand._kernels.image.memory import copy, memory_at
 from fastrand._kernels.image.steps import NUMBERS, PIXEL
@@ -36,6 +36,19 @@ def scatter(step: Array, source: Array, target: Array, height: int, width: int, 
         red, green, blue = source[u64(3 * i)], source[u64(3 * i + 1)], source[u64(3 * i + 2)]
         target[i], target[u64(pixels + i)], target[u64(2 * pixels + i)] = red, green, blue
     return 0
+
+
+@entry
+def widen(source: Array, target: Array) -> None:
+    """Add an opaque fourth byte to each pixel."""
+    for i in range(len(target) // 4):
+        red, green, blue = source[u64(3 * i)], source[u64(3 * i + 1)], source[u64(3 * i + 2)]
+        target[u64(4 * i)], target[u64(4 * i + 1)], target[u64(4 * i + 2)], target[u64(4 * i + 3)] = (
+            red,
+            green,
+            blue,
+            255,
+        )
 
 
 # Whole vectors and whole pixels.
