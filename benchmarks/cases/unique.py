@@ -74,13 +74,14 @@ def against_numpy(name, n, data, target=(1, 1), gate=(0, 0), **options):
     return Case(name, n, call(fr.unique, **options), {"numpy": call(np.unique, **options)}, data, target, gate)
 
 
-def counted(name, distinct, gate, **peers):
+def counted(name, distinct, gate, peers=HASHERS):
     data = functools.partial(ids, distinct)
-    return Case(f"unique_with_counts, {name}", N, with_counts, HASHERS | peers, data, (2.5, 4), gate)
+    return Case(f"unique_with_counts, {name}", N, with_counts, peers, data, (2.5, 4), gate)
 
 
 def sorted_counted(name, distinct, gate):
-    return Case(f"sorted unique with counts, {name}", N, sorted_counts, SORTERS, lambda: ids(distinct), (1, 2), gate)
+    peers = SORTERS if distinct < N else {"numpy": SORTERS["numpy"]}  # polars then takes seconds.
+    return Case(f"sorted unique with counts, {name}", N, sorted_counts, peers, lambda: ids(distinct), (1, 2), gate)
 
 
 def like_random_keys(name, data, gate):
@@ -126,7 +127,7 @@ def in_arrow(x):
 SPEED = [
     counted("1e3 distinct", 10**3, (0, 0)),
     counted("1e5 distinct", 10**5, (0, 0)),
-    counted("mostly distinct", 3 * N, (0, 0), torch=torch_codes),
+    counted("mostly distinct", 3 * N, (0, 0), {"torch": torch_codes, "pandas": pandas_codes}),
     sorted_counted("1e3 distinct", 10**3, (0, 0)),
     sorted_counted("1e5 distinct", 10**5, (0, 0)),
     sorted_counted("mostly distinct", 3 * N, (0, 0)),

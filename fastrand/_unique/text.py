@@ -16,28 +16,19 @@ from fastrand._unique.objects import SLICE
 MIN_STRINGS = 500  # A dict is quicker for fewer.
 
 
-def _fixed_width(data: Array, starts: Array, lengths: Array) -> Array | None:
-    words = max(-(-int(lengths.max()) // 8), 1)
-    # A string held as an object or in Arrow already takes a word or more beyond its bytes.
-    return padded(data, starts, lengths, words) if 8 * words <= 2 * (data.size / starts.size + 16) else None
-
-
 def from_objects(x: Array) -> Array | None:
     """For a 1-D array of objects or of StringDType."""
     if x.size < MIN_STRINGS or not isinstance(x[0], str):
         return None
-    text = bytearray()
+    text = bytearray(b"\0")
     try:
         for start in range(0, x.size, SLICE):
             text += "\0".join([*x[start : start + SLICE].tolist(), ""]).encode(errors="surrogatepass")
     except TypeError:
         return None
     data = np.frombuffer(text, np.uint8)
-    ends = np.flatnonzero(data == 0)
-    if ends.size != x.size:
-        return None
-    starts = np.concatenate(([0], ends[:-1] + 1))
-    return _fixed_width(data, starts, ends - starts)
+    edges = np.flatnonzero(data == 0) + 1
+    return padded(data, edges, terminated=True) if edges.size == x.size + 1 else None
 
 
 def from_arrow(x: Any) -> tuple[Array, Any] | None:
@@ -56,6 +47,5 @@ def from_arrow(x: Any) -> tuple[Array, Any] | None:
         x = x.chunk(0) if x.num_chunks == 1 else x.combine_chunks()
     _, offsets, characters = x.buffers()
     edges = np.frombuffer(offsets, np.int64)[x.offset : x.offset + len(x) + 1]
-    data = np.frombuffer(characters or b"", np.uint8)[edges[0] : edges[-1]]
-    rows = _fixed_width(data, edges[:-1] - edges[0], np.diff(edges)) if data.min(initial=1) else None
+    rows = padded(np.frombuffer(characters or b"", np.uint8), edges, terminated=False)
     return None if rows is None else (rows, x)

@@ -16,6 +16,8 @@ from numpy.typing import DTypeLike
 
 from fastrand._core import checks, launch
 from fastrand._core.compile import Array
+from fastrand._kernels.unique.moves import look_up
+from fastrand._unique import api
 from fastrand._unique.api import INDEX_TYPES, check_vector, narrowed, unique
 from fastrand._unique.lexical import lexical_order
 from fastrand._unique.results import UniqueWithCountsResult
@@ -74,7 +76,8 @@ def _find(values: Array, known: Array, order: Array | None) -> tuple[Array, Arra
 
 @launch.single_threaded()
 def _inverse(chunk: Array, number: int, total: Summary, order: Array | None, dtype: np.dtype[Any]) -> Array:
-    narrowed(total.counts[:0] if dtype == np.int64 else total.counts, dtype)
+    if total.edges[-1] > api.MAX_INT32:
+        narrowed(total.counts, dtype)
     values, first, inverse = _first_seen(chunk, return_inverse=True)
     places, unmatched = _find(values, total.values, order)
     strays = values[unmatched]
@@ -82,7 +85,8 @@ def _inverse(chunk: Array, number: int, total: Summary, order: Array | None, dty
         raise ValueError("x gave other values when it was computed again; persist it, or seed what makes it")
     # A NaN equals nothing, but has an entry that was first seen just where it is.
     places[unmatched] = total.first.searchsorted(total.edges[number] + first[unmatched])
-    return places.astype(dtype, copy=False).take(inverse)
+    look_up(places, inverse)
+    return inverse.astype(dtype, copy=False)
 
 
 def _values(total: Summary, dtype: np.dtype[Any]) -> Array:

@@ -2,7 +2,7 @@ import numpy as np
 
 import fastrand as fr
 from tests.unique.oracles import EVERYTHING
-from tests.unique.patterns import PATTERNS
+from tests.unique.patterns import PATTERNS, N
 
 LONG = "few", "sorted runs", "narrow range with an outlier", "a rare distinct tail", "zipf", "close pairs"
 LONG += "a tight cluster and an outlier", "float64", "rounded floats", "int8"
@@ -14,6 +14,7 @@ def results():
     inputs |= {f"{n} short": rng.integers(300, size=n) for n in (1, 63, 64, 513, 5000)}
     inputs |= {f"rows of {side}": rng.integers(side, size=(70_000, 3)) for side in (5, 50)}
     inputs |= {f"hashed rows of {side}": rng.integers(side, size=(70_000, 3)) << 40 for side in (5, 50)}
+    inputs["parallel sort"] = np.tile(inputs["float64"], 2) + (np.arange(2 * N) > N)
     inputs["bytes"] = rng.integers(10**6, size=3000).astype("S9")
     text = rng.integers(10**9, size=3000).astype(str).astype(object)
     yield "objects", fr.unique(text, return_inverse=True).inverse_indices

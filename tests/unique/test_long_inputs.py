@@ -19,8 +19,9 @@ def rng():
 
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("name", PATTERNS)
-def test_agrees_with_numpy(name, threads, use_threads, rng):
+def test_agrees_with_numpy(name, threads, use_threads, monkeypatch, rng):
     use_threads(threads)
+    monkeypatch.setattr(sort, "MIN_PARALLEL", 100_000)
     x = PATTERNS[name](rng)
     check_every_way(x)
     if x.dtype.kind in "fM":
@@ -50,9 +51,10 @@ def test_many_tables_merge_in_order(name, tables, monkeypatch, rng):
     assert_same(fr.unique(x, sorted=False, **EVERYTHING), in_first_seen_order(x))
 
 
-def test_work_cut_into_many_launches(monkeypatch, rng):
+def test_the_paths_of_huge_inputs(monkeypatch, rng):
     monkeypatch.setattr(launch, "MAX_NANOSECONDS_PER_LAUNCH", 100_000)
     monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
+    monkeypatch.setattr(buckets, "MAX_NARROW", 0)
     check_every_way(PATTERNS["float64"](rng))
 
 

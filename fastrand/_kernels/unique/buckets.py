@@ -28,6 +28,7 @@ from fastrand._kernels.unique.table import (
 )
 
 BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
+MAX_NARROW = 2**31 - 1  # The most places that int32 marks can name.
 LABEL_BLOCK = 32 * TILE
 LABEL_NS, MARK_NS = 0.6, 4.0
 
@@ -145,7 +146,7 @@ def group_in_buckets(source: Source, inverse: Array) -> Groups:
     """Group a source in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
     n = source.length
     keys = inverse.view(np.uint64) if inverse.nbytes == 8 * n else np.empty(n, np.uint64)
-    marks = np.empty(n, np.int32 if n < 2**31 else np.int64)
+    marks = np.empty(n, np.int32 if n <= MAX_NARROW else np.int64)
     seed, starts = SEED, None
     while starts is None:  # A second turn is an eight-sigma event.
         seed = (seed * 48_271 + 1) % 2**61

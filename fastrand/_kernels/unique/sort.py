@@ -19,7 +19,7 @@ from fastrand._kernels.tasks import step
 from fastrand._kernels.unique.estimate import sample_keys
 from fastrand._kernels.unique.keys import TILE, Source, as_words, load, number_source
 
-MIN_PARALLEL = 1 << 18  # A shorter sort is over before a partition has paid for itself.
+MIN_PARALLEL = 1 << 19  # A shorter sort is over before a partition has paid for itself.
 MAX_PER_SORT = 1 << 25  # NumPy's sort does not look for Ctrl-C.
 MIN_BUCKETS, MAX_BUCKETS = 12, 256  # Fewer make the scatter wait on its own cursors; more make labels slow.
 SAMPLE_PER_BUCKET = 256  # Buckets then differ by about 6%.
@@ -34,12 +34,12 @@ def _label(block: int, source: Source, splitters: Array, labels: Array) -> None:
     for start in range(block * BLOCK, min((block + 1) * BLOCK, labels.size), TILE):
         part = labels[start : start + TILE]
         load(source, start, keys[: part.size])
-        for i in range(TILE):
+        for i in range(part.size):
             below[i] = 0
-        for j in range(splitters.size):  # Eight comparisons an instruction beat a binary search.
-            splitter = splitters[j]
-            for i in range(TILE):
-                below[i] += u64(splitter <= keys[i])
+        for j in range(0, splitters.size, 4):  # Eight comparisons an instruction beat a binary search.
+            a, b, c, d = splitters[j], splitters[j + 1], splitters[j + 2], splitters[j + 3]
+            for i in range(part.size):
+                below[i] += u64(a < keys[i]) + u64(b < keys[i]) + u64(c < keys[i]) + u64(d < keys[i])
         for i in range(part.size):
             part[i] = u16(below[i])
 
@@ -99,7 +99,8 @@ def sorted_copy(x: Array, *, overwrite: bool = False) -> Array:
     buckets = min(threads * -(-max(MIN_BUCKETS, x.size // MAX_PER_SORT) // threads), MAX_BUCKETS)
     source, labels, out = number_source(x), np.empty(x.size, np.uint16), np.empty_like(x)
     sample = np.sort(sample_keys(source, SAMPLE_PER_BUCKET * buckets))
-    splitters = sample[SAMPLE_PER_BUCKET::SAMPLE_PER_BUCKET].copy()
+    splitters = np.full(-(-(buckets - 1) // 4) * 4, 2**64 - 1, np.uint64)  # Whole fours; no key is above the spares.
+    splitters[: buckets - 1] = sample[SAMPLE_PER_BUCKET::SAMPLE_PER_BUCKET]
     _label(-(-x.size // BLOCK), BLOCK * (0.4 + 0.05 * buckets), source, splitters, labels)
     plan = Partition(labels, buckets)
     plan.scatter(as_words(x), as_words(out))
