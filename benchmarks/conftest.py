@@ -1,9 +1,13 @@
 """Collects each benchmark's row, prints the table of ratios, and saves it for the docs."""
 
+import importlib.metadata
 import json
+import platform
 from pathlib import Path
 
 import pytest
+from cpuinfo import get_cpu_info
+from llvmlite.binding import get_host_cpu_name
 
 import fastrand as fr
 
@@ -53,4 +57,6 @@ def pytest_terminal_summary(terminalreporter, config):
         for row in ROWS:
             terminalreporter.line(describe(row))
     if path := config.getoption("--ratios"):
-        path.write_text(json.dumps(ROWS))
+        machine = {"cpu": get_cpu_info()["brand_raw"], "target": get_host_cpu_name(), "system": platform.system()}
+        versions = {each.name.lower().replace("_", "-"): each.version for each in importlib.metadata.distributions()}
+        path.write_text(json.dumps({"rows": ROWS, "versions": versions, "python": platform.python_version()} | machine))

@@ -5,7 +5,7 @@ import timeit
 from dataclasses import dataclass, field
 
 ROUND_SECONDS = 0.005  # Short calls are repeated to fill a round, which hides the clock's own cost.
-PEER_SECONDS = 1.5  # A slow peer sits out the later rounds, once it has had two and this much time.
+PEER_SECONDS = 0.5  # A slow peer sits out the later rounds, once it has had two and this much time.
 
 
 @dataclass
@@ -21,7 +21,10 @@ class Runner:
         self.timer = timeit.Timer(self.call)
 
     def calibrate(self):
-        self.repeats = math.ceil(ROUND_SECONDS / self.timer.timeit(1))
+        seconds = self.timer.timeit(1)
+        self.repeats = math.ceil(ROUND_SECONDS / seconds)
+        if self.repeats == 1:
+            self.rounds.append(seconds)
 
     def run_round(self):
         self.rounds.append(self.timer.timeit(self.repeats))
