@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import pytest
@@ -8,9 +9,11 @@ from benchmarks.timing import race
 SWEEP_SIZES = 10, 10**3, 10**5, 10**7
 
 
-def each(cases_of):
+def each(cases_of, name_of=lambda case: case.name):
     found = [(family, case) for family, module in families().items() for case in cases_of(module)]
-    return pytest.mark.parametrize(("family", "case"), found, ids=[f"{family}-{case.name}" for family, case in found])
+    return pytest.mark.parametrize(
+        ("family", "case"), found, ids=[f"{family}-{name_of(case)}" for family, case in found]
+    )
 
 
 def check_ratio(benchmark, record, kind, family, case, threads, **options):
@@ -32,11 +35,13 @@ def test_speed(benchmark, record, threads, family, case):
     check_ratio(benchmark, record, "speed", family, case, threads)
 
 
-@each(lambda module: [case for size in SWEEP_SIZES for case in module.sweep(size)])
+@each(lambda module: [(size, case) for size in SWEEP_SIZES for case in module.sweep(size)], lambda pair: pair[1].name)
 def test_sweep(benchmark, record, threads, family, case):
-    if benchmark.disabled and case.elements > SWEEP_SIZES[1]:
+    size, case = case
+    if benchmark.disabled and size > SWEEP_SIZES[1]:
         pytest.skip("the smaller sizes run the same code")
-    check_ratio(benchmark, record, "sweep", family, case, threads, rounds=5)
+    place = {"size": size, "op": re.sub(r"(,| x) [\d,]+$", "", case.name)}
+    check_ratio(benchmark, lambda row: record(row | place), "sweep", family, case, threads, rounds=5)
 
 
 @each(lambda module: module.MEMORY)
