@@ -3,11 +3,11 @@
 import array
 import collections
 
+import numba
 import numpy as np
 import pytest
 
 import fastrand as fr
-from fastrand._core.compile import serial
 from fastrand._core.streams import open_stream
 from fastrand._kernels.sampling import shuffle
 from fastrand._sampling import reorder
@@ -55,7 +55,7 @@ def test_a_long_permutation_has_no_structure(n):
 
 
 def test_places_are_unbiased_where_a_bare_multiply_is_not():
-    @serial
+    @numba.njit
     def draw(key, places):
         stream = open_stream(key, 0)
         for row in places:
