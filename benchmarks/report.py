@@ -10,7 +10,8 @@ import matplotlib.pyplot as plt
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 START, END = "<!-- generated: start -->", "<!-- generated: end -->"
-PACKAGES = "numba", "numpy", "scipy", "pandas", "pyarrow", "polars", "randompack", "mkl-random", "torch", "pillow", "opencv-python-headless", "dask"  # fmt: skip
+PACKAGES = ["numba", "numpy", "scipy", "pandas", "pyarrow", "polars", "randompack", "mkl-random", "torch", "dask"]
+PACKAGES += ["pillow", "opencv-python-headless"]
 
 
 def paired(rows, kind):

@@ -44,6 +44,7 @@ def race(benchmark, case, rounds=15):
         except ImportError:
             continue
     if benchmark.disabled:
+        benchmark(ours.call)
         return None
 
     def run_peers():

@@ -1,10 +1,12 @@
 import json
 
 import pytest
+from llvmlite.binding import get_host_cpu_features
 
 from tests.battery import FAMILIES, digests
 from tests.support.process import run_python
 
+AVX2 = "+avx2,+fma,+bmi2"
 pytestmark = pytest.mark.parametrize("family", FAMILIES)
 
 
@@ -32,3 +34,9 @@ def test_generic_cpu_with_bounds_checks_agrees(family):
     # One thread, because an IndexError inside prange would vanish.
     environment = {"NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": 1, "NUMBA_NUM_THREADS": 1}
     assert digests_elsewhere(family, **environment) == digests(family)
+
+
+@pytest.mark.skipif(not get_host_cpu_features().get("avx512f"), reason="the other tests already run without AVX-512")
+@pytest.mark.exhaustive
+def test_avx2_agrees(family):
+    assert digests_elsewhere(family, NUMBA_CPU_NAME="x86-64-v3", NUMBA_CPU_FEATURES=AVX2) == digests(family)

@@ -1,8 +1,10 @@
 """Argument checks and conversions that the facades share."""
 
+import difflib
 import math
+import numbers
 import operator
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -26,6 +28,28 @@ def as_integer(value: Any, name: str, low: int | None = None, high: int | None =
     if high is not None and number > high:
         raise ValueError(f"{name}={number} must be at most {high}")
     return number
+
+
+def as_real(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:
+    """A finite float within [low, high]."""
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    if not isinstance(number, (float, int, numbers.Real)):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    try:
+        real = float(number)
+    except OverflowError:
+        real = math.inf
+    if not (low <= real <= high and math.isfinite(real)):
+        span = "finite" if low == -math.inf else f"finite and at least {low:g}"
+        raise ValueError(f"{name} must be {span if high == math.inf else f'from {low:g} to {high:g}'}, not {value!r}")
+    return real
+
+
+def suggestion(name: Any, known: Iterable[str]) -> str:
+    """The nearest known name, or else all of them, worded to follow a semicolon."""
+    by_spelling = {each.lower().replace("_", ""): each for each in known}
+    nearest = difflib.get_close_matches(str(name).lower().replace("_", ""), by_spelling, 1)
+    return f"did you mean {by_spelling[nearest[0]]!r}?" if nearest else f"use {', '.join(sorted(by_spelling.values()))}"
 
 
 def as_shape(size: Any, name: str = "size") -> tuple[int, ...]:

@@ -191,3 +191,41 @@ def reinterpret(_: Any, array: Any, dtype: Any) -> Definition:
 def pointer_to(_: Any, value: Any) -> Definition:
     """A pointer to a copy of `value` in the caller's frame. Index it with 0 to get the value back."""
     return types.CPointer(value)(value), lambda context, b, sig, args: cgutils.alloca_once_value(b, args[0])
+
+
+@intrinsic(np.ndarray)
+def memory_at(_: Any, address: Any, length: Any, dtype: Any) -> Definition:
+    """A 1-D array over memory that something else keeps alive."""
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        return array_over(context, b, kind, b.inttoptr(args[0], cgutils.voidptr_t), args[1])
+
+    return kind(types.intp, types.intp, dtype), emit
+
+
+@intrinsic(int)
+def address_of(_: Any, array: Any) -> Definition:
+    """Where an array starts."""
+    return types.intp(array), lambda context, b, sig, args: b.ptrtoint(
+        context.make_array(array)(context, b, args[0]).data, INT64
+    )
+
+
+@intrinsic(int)
+def fetch_add(_: Any, address: Any, amount: Any) -> Definition:
+    """Add to the int64 at `address` atomically, and return what it was."""
+    return types.int64(types.intp, types.int64), lambda context, b, sig, args: b.atomic_rmw(
+        "add", b.inttoptr(args[0], INT64.as_pointer()), args[1], "monotonic"
+    )
+
+
+def has_feature(context: Any, names: str) -> bool:
+    """Whether the CPU has all of some features, given with commas between them."""
+    return {f"+{name}" for name in names.split(",")} <= set(context.codegen().magic_tuple()[2].split(","))
+
+
+@intrinsic(bool)
+def cpu_has(_: Any, name: Any) -> Definition:
+    """Whether the CPU has a feature, as a constant. Results must not depend on it."""
+    return types.boolean(name), lambda context, b, sig, args: ir.IntType(1)(has_feature(context, name.literal_value))

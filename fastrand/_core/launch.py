@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numba
 
@@ -81,19 +81,25 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_after_fork)
 
 
+def loader_worker() -> Any:
+    """torch's description of this DataLoader worker, or None elsewhere. It never imports torch."""
+    ask = getattr(sys.modules.get("torch.utils.data"), "get_worker_info", None)
+    return ask() if ask else None
+
+
 def get_num_threads() -> int:
     """Return the most threads that one call may use.
 
     The default follows ``NUMBA_NUM_THREADS`` if it is set; otherwise the least of the CPU
-    affinity, the cgroup quota and ``OMP_NUM_THREADS``. In a forked child it is always 1,
-    because OpenMP does not survive a fork.
+    affinity, the cgroup quota and ``OMP_NUM_THREADS``. In a PyTorch DataLoader worker it is 1.
+    In a forked child the count is always 1, because OpenMP does not survive a fork.
 
     Examples
     --------
     >>> fr.get_num_threads() >= 1
     True
     """
-    return 1 if _forked or _confined.get() else _requested or _default_threads()
+    return 1 if _forked or _confined.get() else _requested or (1 if loader_worker() else _default_threads())
 
 
 def set_num_threads(n: int) -> None:

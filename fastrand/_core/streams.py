@@ -14,7 +14,17 @@ from numba import types
 from numba.core import cgutils
 
 from fastrand._core.compile import Array, f64, i64, inline, u64
-from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, multiply_high, stack_array
+from fastrand._core.intrinsics import (
+    INT32,
+    INT64,
+    Definition,
+    bits_from_float,
+    cpu_has,
+    float_from_bits,
+    intrinsic,
+    multiply_high,
+    stack_array,
+)
 
 LANES = 8
 KEY = types.UniTuple(types.uint64, 2)
@@ -161,6 +171,10 @@ def key_from(_: Any, source: Any) -> Definition:
 @inline
 def unit(bits: int) -> float:
     """Uniform on [0, 1), from the top 53 bits of a uint64."""
+    if cpu_has("avx2") and not cpu_has("avx512dq"):
+        # The same number, where no vector instruction converts an int64: 52 bits in [1, 2), less 1 or just under 1.
+        one = bits_from_float(1.0)
+        return float_from_bits((bits >> u64(12)) | one) - float_from_bits(one - ((bits >> u64(11)) & u64(1)))
     return f64(i64(bits >> u64(11))) * 2.0**-53
 
 

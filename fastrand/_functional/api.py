@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from fastrand._core.checks import suggestion
 from fastrand._functional.builtin import BuiltinOps
-from fastrand._functional.registry import SCHEMAS, make_op, suggestion
+from fastrand._functional.registry import SCHEMAS, make_op
 from fastrand._functional.results import Outputs
 from fastrand._functional.schemas import CountSpec, Schema, read_schema
 
@@ -112,5 +113,5 @@ def schema(name: str) -> Schema:
     ('out', 'index', 'count')
     """
     if name not in SCHEMAS:
-        raise ValueError(f"there is no op {name!r}; {suggestion(str(name), SCHEMAS)}")
+        raise ValueError(f"there is no op {name!r}; {suggestion(name, SCHEMAS)}")
     return SCHEMAS[name]

@@ -7,7 +7,7 @@ from typing import Any, Literal, ParamSpec, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from fastrand._core.checks import Size, as_array, as_dtype, as_integer, as_shape
+from fastrand._core.checks import Size, as_array, as_dtype, as_integer, as_real, as_shape
 from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike, bit_generator_of
 from fastrand._functional.registry import make_op
@@ -16,7 +16,6 @@ from fastrand._functional.schemas import CountSpec, read_schema
 from fastrand._generator.generator import Generator
 from fastrand._generator.random_gamma import random_gamma
 from fastrand._policy.subpolicy import RandomSelectSubpolicy
-from fastrand._policy.transform import as_real
 from fastrand._sampling.distinct import sample_unique, uniform_sampling
 from fastrand._unique.api import unique, unique_with_counts
 

@@ -1,22 +1,15 @@
 """Turning a function and its schema into an op that checks its calls."""
 
-import difflib
 import functools
 import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from fastrand._core.checks import suggestion
 from fastrand._functional.results import Outputs, result_class
 from fastrand._functional.schemas import Schema
 
 SCHEMAS: dict[str, Schema] = {}
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """The nearest known name, or else all of them, worded to follow a semicolon."""
-    by_spelling = {each.lower().replace("_", ""): each for each in known}
-    nearest = difflib.get_close_matches(name.lower().replace("_", ""), by_spelling, 1)
-    return f"did you mean {by_spelling[nearest[0]]!r}?" if nearest else f"there are {', '.join(by_spelling.values())}"
 
 
 def _explain_arguments(schema: Schema, given: Iterable[str]) -> TypeError:

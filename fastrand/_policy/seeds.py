@@ -10,7 +10,7 @@ from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 
-from fastrand._core import checks
+from fastrand._core import checks, launch
 from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike, bit_generator_of
 
@@ -33,8 +33,7 @@ if sys.platform != "win32":
 
 def _worker_seed() -> int:
     """The seed of this PyTorch DataLoader worker, which is new for each worker and epoch; 0 elsewhere."""
-    ask = getattr(sys.modules.get("torch.utils.data"), "get_worker_info", None)
-    worker = ask() if ask else None
+    worker = launch.loader_worker()
     return 0 if worker is None else (worker.seed + 1) & SALT
 
 

@@ -1,11 +1,12 @@
 """What users store: the names in a pickle, and policies as JSON."""
 
-import difflib
 import importlib
 import inspect
 import json
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
+
+from fastrand._core.checks import suggestion
 
 T = TypeVar("T", bound=type)
 
@@ -75,7 +76,7 @@ class _Object(dict[str, Any]):
             raise ValueError(f"{path} has {self.repeated!r} twice")
         for name in self:
             if name not in allowed:
-                raise ValueError(f"{path} has an unknown field {name!r}; {_suggest(name, allowed)}")
+                raise ValueError(f"{path} has an unknown field {name!r}; {suggestion(name, allowed)}")
         for name in required:
             if name not in self:
                 raise ValueError(f"{path} lacks the field {name!r}")
@@ -87,12 +88,6 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() and abs(value) < EXACT_IN_JSON else value
 
 
-def _suggest(name: Any, known: Iterable[str]) -> str:
-    by_lower = {option.lower(): option for option in known}
-    close = difflib.get_close_matches(str(name).lower(), by_lower, 1)
-    return f"did you mean {by_lower[close[0]]!r}?" if close else f"use {', '.join(sorted(known))}"
-
-
 def _decode(value: Any, path: str, rng: Any = None) -> Any:
     if isinstance(value, list):
         return [_decode(item, f"{path}[{i}]") for i, item in enumerate(value)]
@@ -102,7 +97,7 @@ def _decode(value: Any, path: str, rng: Any = None) -> Any:
         raise ValueError(f"{path} lacks the field 'op'")
     ops = [name for name, cls in CLASSES.items() if hasattr(cls, "from_json")]
     if value["op"] not in ops:
-        raise ValueError(f"{path}.op is {value['op']!r}, which is not a built-in op; {_suggest(value['op'], ops)}")
+        raise ValueError(f"{path}.op is {value['op']!r}, which is not a built-in op; {suggestion(value['op'], ops)}")
     parameters = inspect.signature(CLASSES[value["op"]]).parameters
     required = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
     value.check(path, ["op", *("seed" if name == "rng" else name for name in parameters)], required)

@@ -2,8 +2,6 @@
 
 import functools
 import inspect
-import math
-import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any, Self, SupportsIndex, TypeGuard
 
@@ -19,21 +17,6 @@ from fastrand._policy.plan import Plan
 from fastrand._policy.program import Builder, Op, Program
 from fastrand._policy.rows import Runner, as_batch, bare
 from fastrand._policy.seeds import Key, Keys, Seed, many_keys, one_key
-
-
-def as_real(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:
-    """A finite float within [low, high]."""
-    number = value.item() if getattr(value, "ndim", None) == 0 else value
-    if not isinstance(number, numbers.Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    try:
-        real = float(number)
-    except OverflowError:
-        real = math.inf
-    if not (low <= real <= high and math.isfinite(real)):
-        span = "finite" if low == -math.inf else f"finite and at least {low:g}"
-        raise ValueError(f"{name} must be {span if high == math.inf else f'from {low:g} to {high:g}'}, not {value!r}")
-    return real
 
 
 class Transform:

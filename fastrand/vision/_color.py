@@ -3,11 +3,11 @@
 import math
 from typing import SupportsIndex
 
+from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
 from fastrand._kernels.image import enhance, histogram, point
 from fastrand._kernels.image.steps import COUNTED, POINT, RANGED, WHOLE
 from fastrand._policy.program import Builder, Step
-from fastrand._policy.transform import as_real
 from fastrand.vision._base import ImageTransform, SignedOp, as_flag, as_whole, exported
 
 

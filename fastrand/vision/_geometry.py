@@ -3,11 +3,11 @@
 import math
 from typing import SupportsIndex
 
+from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
 from fastrand._kernels.image import affine, rows
 from fastrand._kernels.image.steps import WHOLE
 from fastrand._policy.program import Step
-from fastrand._policy.transform import as_real
 from fastrand.vision._base import (
     LONGEST,
     Fill,

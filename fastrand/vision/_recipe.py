@@ -6,13 +6,14 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike
 
+from fastrand._core.checks import as_real
 from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike
 from fastrand._kernels.image import convert, rows
 from fastrand._kernels.image.steps import CROP, FLOAT, MOST_PIXELS, WHOLE
 from fastrand._policy.program import Builder, Op, Step
 from fastrand._policy.subpolicy import as_items
-from fastrand._policy.transform import Transform, as_real, check_op, dtype_after, emit, inputs_of, outputs_of
+from fastrand._policy.transform import Transform, check_op, dtype_after, emit, inputs_of, outputs_of
 from fastrand.vision._base import (
     LONGEST,
     Fill,

@@ -112,6 +112,17 @@ def test_torchs_thread_count_is_left_alone(theirs):
     assert run_python(code, NUMBA_NUM_THREADS=3).split() == [str(theirs)] * 2
 
 
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs torch")
+def test_a_spawned_loader_worker_defaults_to_one_thread():
+    code = """
+        import operator, fastrand as fr
+        from torch.utils.data import DataLoader
+        ask = {"batch_size": None, "collate_fn": operator.call, "num_workers": 1, "multiprocessing_context": "spawn"}
+        print(*DataLoader([fr.get_num_threads], **ask), fr.get_num_threads())
+    """
+    assert run_python(code, **TWO) == "1 2"
+
+
 def test_our_setting_reaches_every_thread_and_leaves_numbas_alone():
     code = """
         from concurrent.futures import ThreadPoolExecutor

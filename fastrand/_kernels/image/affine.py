@@ -17,9 +17,9 @@ from numba import types
 from numba.core import cgutils
 
 from fastrand._core.compile import Array, helper, i64, inline
-from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, stack
+from fastrand._core.intrinsics import INT32, INT64, Definition, address_of, intrinsic, memory_at, stack
 from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, packed_pixels
-from fastrand._kernels.image.memory import BYTE, address_of, copy, memory_at
+from fastrand._kernels.image.memory import BYTE, copy
 from fastrand._kernels.image.rows import paint
 from fastrand._kernels.image.steps import FILL, NUMBERS, PIXEL
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fastrand._core.compile import Array, entry, f32, u64
-from fastrand._core.intrinsics import float_from_bits, reinterpret, stack
-from fastrand._kernels.image.memory import copy, memory_at
+from fastrand._core.intrinsics import float_from_bits, memory_at, reinterpret, stack
+from fastrand._kernels.image.memory import copy
 from fastrand._kernels.image.steps import NUMBERS, PIXEL
 
 

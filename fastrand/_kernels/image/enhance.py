@@ -6,8 +6,8 @@ import numpy as np
 from numba import types
 
 from fastrand._core.compile import Array, f32, helper, i64, inline, u8, u16, u32, u64
-from fastrand._core.intrinsics import INT32, INT64, Definition, float_from_bits, intrinsic, stack
-from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, cpu_has, packed_pixels
+from fastrand._core.intrinsics import INT32, INT64, Definition, cpu_has, float_from_bits, intrinsic, stack
+from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, packed_pixels
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS, look_up_groups
 from fastrand._kernels.image.memory import BYTE, copy
 from fastrand._kernels.image.steps import NUMBERS, PIXEL

@@ -7,10 +7,9 @@ from numba import types
 from numba.core import cgutils
 
 from fastrand._core.compile import Array, f64, i32, i64, u8, u32, u64
-from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, stack
-from fastrand._kernels.image.lanes import BLOCK, Lanes, cpu_has
+from fastrand._core.intrinsics import INT32, INT64, Definition, address_of, cpu_has, intrinsic, memory_at, stack
+from fastrand._kernels.image.lanes import BLOCK, Lanes
 from fastrand._kernels.image.lookup import GROUP, LEVELS, look_up_groups
-from fastrand._kernels.image.memory import address_of, memory_at
 from fastrand._kernels.image.steps import PIXEL, REMAPPED_AND_COUNTED, UNTOUCHED
 from fastrand._kernels.image.tally import CHUNK, FAST_TALLIES, PILE, PILES, ROUND, count_pile, deal
 

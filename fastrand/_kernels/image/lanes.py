@@ -7,24 +7,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
 
-from fastrand._core.intrinsics import INT32, Definition, call_llvm, intrinsic
+from fastrand._core.intrinsics import INT32, call_llvm, has_feature
 from fastrand._kernels.image.memory import BYTE, pointer_into
 
 FLOAT = ir.FloatType()
 BLOCK = 16  # Pixels that are worked on together.
-
-
-def has_feature(context: Any, names: str) -> bool:
-    """Whether the CPU has all of some features, given with commas between them."""
-    return {f"+{name}" for name in names.split(",")} <= set(context.codegen().magic_tuple()[2].split(","))
-
-
-@intrinsic(bool)
-def cpu_has(_: Any, name: Any) -> Definition:
-    """Whether the CPU has a feature, as a constant. Results must not depend on it."""
-    return types.boolean(name), lambda context, b, sig, args: ir.IntType(1)(has_feature(context, name.literal_value))
 
 
 def _operator(on_integers: str, on_floats: str = "") -> Callable[["Lanes", Any], "Lanes"]:

@@ -8,9 +8,8 @@ from numba import types
 from numba.core import cgutils
 
 from fastrand._core.compile import Array, u64
-from fastrand._core.intrinsics import INT64, Definition, intrinsic
-from fastrand._kernels.image.lanes import Lanes, has_feature
-from fastrand._kernels.image.memory import memory_at
+from fastrand._core.intrinsics import INT64, Definition, has_feature, intrinsic, memory_at
+from fastrand._kernels.image.lanes import Lanes
 from fastrand._kernels.image.steps import PIXEL
 
 LEVELS = 256

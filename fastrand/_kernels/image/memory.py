@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 
 from fastrand._core.compile import helper
-from fastrand._core.intrinsics import INT32, INT64, Definition, array_over, intrinsic
+from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, memory_at
 
 BYTE = ir.IntType(8)
 OBJECT_HEADER = object.__basicsize__
@@ -21,25 +21,6 @@ def pointer_into(context: Any, b: Any, kind: Any, array: Any, start: Any, count:
         for edge in start, b.add(start, count):
             cgutils.do_boundscheck(context, b, edge, b.add(view.nitems, INT64(1)))
     return b.bitcast(b.gep(view.data, [start]), cell.as_pointer())
-
-
-@intrinsic(np.ndarray)
-def memory_at(_: Any, address: Any, length: Any, dtype: Any) -> Definition:
-    """A 1-D array over memory that something else keeps alive."""
-    kind = types.Array(dtype.dtype, 1, "C")
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        return array_over(context, b, kind, b.inttoptr(args[0], cgutils.voidptr_t), args[1])
-
-    return kind(types.intp, types.intp, dtype), emit
-
-
-@intrinsic(int)
-def address_of(_: Any, array: Any) -> Definition:
-    """Where an array starts."""
-    return types.intp(array), lambda context, b, sig, args: b.ptrtoint(
-        context.make_array(array)(context, b, args[0]).data, INT64
-    )
 
 
 @intrinsic(object)
@@ -68,14 +49,6 @@ def copy_mirrored(_: Any, target: Any, to: Any, source: Any, start: Any, pixels:
         return context.get_dummy_value()
 
     return types.void(target, types.intp, source, types.intp, pixels, size), emit
-
-
-@intrinsic(int)
-def fetch_add(_: Any, address: Any, amount: Any) -> Definition:
-    """Add to the int64 at `address` atomically, and return what it was."""
-    return types.int64(types.intp, types.int64), lambda context, b, sig, args: b.atomic_rmw(
-        "add", b.inttoptr(args[0], INT64.as_pointer()), args[1], "monotonic"
-    )
 
 
 @helper

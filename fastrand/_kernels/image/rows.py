@@ -3,8 +3,8 @@
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64
-from fastrand._core.intrinsics import float_from_bits
-from fastrand._kernels.image.memory import address_of, copy, copy_mirrored, memory_at
+from fastrand._core.intrinsics import address_of, float_from_bits, memory_at
+from fastrand._kernels.image.memory import copy, copy_mirrored
 from fastrand._kernels.image.steps import FILL, NUMBERS, PIXEL
 
 MIRROR_BLOCK = 16

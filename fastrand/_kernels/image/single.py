@@ -3,8 +3,8 @@
 import numpy as np
 
 from fastrand._core.compile import Array, entry, i64, kernel, prange
-from fastrand._core.intrinsics import call, stack
-from fastrand._kernels.image.memory import address_of, frame_of, memory_at
+from fastrand._core.intrinsics import address_of, call, memory_at, stack
+from fastrand._kernels.image.memory import frame_of
 from fastrand._kernels.image.steps import KIND, PIXEL_BYTES, POINT, ROUTINE
 
 DEEPEST = 128

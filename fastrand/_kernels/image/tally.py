@@ -11,8 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic
-from fastrand._kernels.image.lanes import Lanes, has_feature
+from fastrand._core.intrinsics import INT32, INT64, Definition, has_feature, intrinsic
+from fastrand._kernels.image.lanes import Lanes
 from fastrand._kernels.image.lookup import GROUP, PERMUTE
 from fastrand._kernels.image.memory import BYTE
 
