@@ -3,7 +3,7 @@ import json
 import pytest
 from llvmlite.binding import get_host_cpu_features
 
-from tests.battery import FAMILIES, digests
+from tests.battery import FAMILIES, PINNED, digests
 from tests.support.process import run_python
 
 AVX2 = "+avx2,+fma,+bmi2"
@@ -13,6 +13,11 @@ pytestmark = pytest.mark.parametrize("family", FAMILIES)
 def digests_elsewhere(family, preamble="", **environment):
     code = f"import json, tests.battery\n{preamble}\nprint(json.dumps(tests.battery.digests({family!r})))"
     return json.loads(run_python(code, **environment))
+
+
+def test_streams_are_those_of_this_release(family):
+    # After a deliberate change, say so in CHANGELOG.md and run `python -m tests.battery`.
+    assert digests(family) == json.loads(PINNED.read_text())[family]
 
 
 def test_serial_twin_and_two_threads_agree(family, use_threads):

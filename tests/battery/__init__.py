@@ -7,10 +7,12 @@ the bits are the same at any thread count, on a generic CPU and with bounds chec
 import hashlib
 import importlib
 import pkgutil
+from pathlib import Path
 
 import numpy as np
 
-FAMILIES = [module.name for module in pkgutil.iter_modules(__path__)]
+FAMILIES = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "__main__"]
+PINNED = Path(__file__).with_name("pinned.json")
 
 
 def digests(family):

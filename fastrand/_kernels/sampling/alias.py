@@ -51,7 +51,8 @@ def build_table(weights: Array, total: float, table: Array, order: Array) -> Non
 
 
 @inline
-def _toss(table: Array, bucket: int, coin: int) -> int:
+def toss(table: Array, bucket: int, coin: int) -> int:
+    """The item of a bucket, or its alias. As many low bits of `coin` as an index needs are ignored."""
     low = (u64(1) << u64(_index_bits(table))) - u64(1)
     entry = table[bucket]
     keep = u64(0) - u64((coin | low) < entry)  # A mask: the coin cannot be predicted.
@@ -61,7 +62,7 @@ def _toss(table: Array, bucket: int, coin: int) -> int:
 @inline
 def draw_one(lane: Array, table: Array) -> int:
     bucket = below(lane, len(table))
-    return _toss(table, bucket, next_bits(lane))
+    return toss(table, bucket, next_bits(lane))
 
 
 @helper
@@ -81,7 +82,7 @@ def draw_many(stream: Array, table: Array, out: Array) -> None:
             prefetch(table, buckets[i])
         fill_bits(stream, coins, count)
         for i in range(count):
-            out[u64(start + i)] = _toss(table, buckets[i], coins[i])
+            out[u64(start + i)] = toss(table, buckets[i], coins[i])
 
 
 @runs
