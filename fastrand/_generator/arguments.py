@@ -55,7 +55,7 @@ def compact(array: Array) -> Array:
 def _element(name: str, array: Array, index: Sequence[Any]) -> str:
     """Such as ``scale[2, 0]=-1.0``, for an index into any shape that `array` broadcasts to."""
     own = tuple(int(i) % length for i, length in zip(index[len(index) - array.ndim :], array.shape, strict=True))
-    return f"{name}{list(own) if own else ''}={array[own].item()!r}"
+    return f"{name}{list(own) if own else ''}={array.item(own)!r}"
 
 
 def check_domain(array: Array, name: str, domain: Domain) -> Array:

@@ -138,7 +138,7 @@ def test_a_count_too_large_for_its_dtype_is_an_error_and_leaves_out_alone(size):
         (lambda rng: rng.binomial(2**63, 0.5), ValueError, "n must be finite and fit int64"),
         (lambda rng: rng.integers(300, dtype="u1"), ValueError, "high=300 is out of bounds for uint8"),
         (lambda rng: rng.integers(np.nan), ValueError, "high must hold integers"),
-        (lambda rng: rng.truncated_normal(2, 1), ValueError, "low must be below high"),
+        (lambda rng: rng.truncated_normal(2, 1, 0, 2**64), ValueError, "low must be below high"),
     ],
 )
 def test_errors_name_the_argument(call, error, message):
