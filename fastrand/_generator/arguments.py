@@ -1,15 +1,18 @@
 """Checking a distribution's parameters, shape and `out`, and laying arrays out for the driver."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
 
+import numba
 import numpy as np
 
 from fastrand._core import launch
-from fastrand._core.checks import Size, as_array, as_shape, frozen
+from fastrand._core.checks import Size, allocate, as_array, as_shape, frozen
 from fastrand._core.compile import Array
-from fastrand._kernels.distributions.driver import ENCODINGS, Source, first_outside
+from fastrand._core.streams import KEY
+from fastrand._kernels.distributions.driver import BLOCK, ENCODINGS, Source, block_checker, fill_blocks, first_outside
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import ANY, BITS, Distribution, Domain
 
@@ -82,9 +85,23 @@ def check_parameters(distribution: Distribution, values: Parameters) -> tuple[li
             array = check_domain(array, name, domain)
             checked[position] = array.item() if array.size == 1 else array
     joint = joint_shape(shapes)
-    if distribution.relations:
+    # NumPy words the fault, but alone it would make temporary arrays, and on one thread.
+    if distribution.relations and (math.prod(joint) <= 4 * BLOCK or _breaks_a_relation(distribution, checked, joint)):
         _check_relations(distribution, checked)
     return checked, joint
+
+
+def _breaks_a_relation(distribution: Distribution, checked: list[Any], joint: tuple[int, ...]) -> bool:
+    allocate(joint, np.bool_, "broadcasting the parameters")  # An impossible size is refused before it is scanned.
+    sources = tuple(map(as_source, checked, itertools.repeat(joint), distribution.parameters.values()))
+    size, no_key = math.prod(joint), np.zeros(2, np.uint64)
+    for position, relation in enumerate(distribution.relations):
+        checker = block_checker(distribution.tile, position, relation.broken)
+        address = checker.address(KEY, numba.int64, numba.typeof(sources), numba.int64[::1])
+        for threads, first, stop in launch.spans(-(-size // BLOCK), 0.3 * BLOCK):
+            if fill_blocks[threads](no_key, address, sources, np.array([size]), first, stop):
+                return True
+    return False
 
 
 def _check_relations(distribution: Distribution, checked: list[Any]) -> None:

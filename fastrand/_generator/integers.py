@@ -17,12 +17,14 @@ _LIMITS = {
 
 
 def _as_bound(value: Any, name: str) -> Any:
-    """A Python int, or an array of 64-bit or Python ints. Floats are cut towards zero, as in NumPy."""
+    """A Python int, or an array of signed integers, uint64 or Python ints. Floats are cut towards zero, as in NumPy."""
     array = as_array(value, name)
     if array.dtype.kind == "f" and isinstance(value, list | tuple):  # NumPy makes floats of [-1, 2**63].
         array = np.array(value, object)
     if array.ndim and array.dtype.kind in "biu":
-        return array.astype(np.uint64 if array.dtype.kind == "u" and array.itemsize == 8 else np.int64, copy=False)
+        if array.dtype.kind == "i":
+            return array
+        return array.astype(np.uint64 if array.itemsize == 8 else np.int64, copy=False)
     if array.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold integers, not {array.dtype}")
     if array.ndim and array.dtype.kind == "f" and (abs(array.astype(np.float64)) < 2**63).all():
@@ -33,12 +35,12 @@ def _as_bound(value: Any, name: str) -> Any:
         raise type(error)(f"{name} must hold integers: {error}") from None
 
 
-def _bit_patterns(bound: Any, less: int = 0) -> Any:
-    """``bound - less``, modulo 2^64, as int64."""
+def _bit_patterns(bound: Any) -> Any:
+    """The bound modulo 2^64, as signed integers."""
     if isinstance(bound, int) or bound.dtype.kind == "O":
-        wrapped = (bound - less + 2**63) % 2**64 - 2**63
+        wrapped = (bound + 2**63) % 2**64 - 2**63
         return wrapped if isinstance(bound, int) else wrapped.astype(np.int64)
-    return bound.view(np.int64) - less if less else bound.view(np.int64)
+    return bound.view(np.int64) if bound.dtype.kind == "u" else bound
 
 
 def _check_bounds(low: Any, high: Any, dtype: np.dtype[Any], endpoint: bool) -> None:
@@ -46,7 +48,7 @@ def _check_bounds(low: Any, high: Any, dtype: np.dtype[Any], endpoint: bool) -> 
     arguments.joint_shape({"low": getattr(low, "shape", ()), "high": getattr(high, "shape", ())})
     for name, bound in (("low", low), ("high", high)):
         if isinstance(bound, np.ndarray):
-            if bound.size == 0 or bound.dtype == dtype:
+            if bound.size == 0 or np.can_cast(bound.dtype, dtype):
                 continue
             bound = int(bound.min() if name == "low" else bound.max())
         if bound < least if name == "low" else bound > most + (not endpoint):
@@ -116,5 +118,5 @@ class IntegerMethods(Drawing):
                 start = stop = 0
             else:
                 _check_bounds(start, stop, resolved, endpoint)
-        result = self._draw(INTEGERS, (_bit_patterns(start), _bit_patterns(stop, less)), size, resolved, out)
+        result = self._draw(INTEGERS, (_bit_patterns(start), _bit_patterns(stop), 1 - less), size, resolved, out)
         return result if isinstance(result, np.ndarray) or dtype is int or dtype is bool else resolved.type(result)

@@ -13,8 +13,9 @@ from fastrand._core.checks import Size, allocate, as_array, as_integer, frozen
 from fastrand._core.compile import Array, by_address
 from fastrand._generator import arguments
 from fastrand._generator.draw import Drawing, DType, Program, compile_program, is_fillable, resolve_dtype
-from fastrand._kernels.distributions import dirichlet, splitting
+from fastrand._kernels.distributions import correlate, dirichlet, splitting
 from fastrand._kernels.distributions.binomial import BINOMIAL
+from fastrand._kernels.distributions.driver import BLOCK
 from fastrand._kernels.distributions.gamma import GAMMA, LOGGAMMA
 from fastrand._kernels.distributions.hypergeometric import HYPERGEOMETRIC, MAX_BALLS
 from fastrand._kernels.distributions.normal import NORMAL
@@ -212,13 +213,27 @@ class MultivariateMethods(Drawing):
         >>> fr.default_rng(0).multivariate_normal([1, 2], [[1, 0.5], [0.5, 1]], 10**5).mean(axis=0).round(1)
         array([1., 2.])
         """
-        dtype, mean = resolve_dtype(NORMAL, dtype, out), as_array(mean, "mean")
+        dtype, mean, cov = resolve_dtype(NORMAL, dtype, out), as_array(mean, "mean"), as_array(cov, "cov")
         shape = _rows_shape(size, (), mean.size, out)
-        if out is not None:
-            arguments.check_out(out, dtype, shape)
-        # NumPy's code gets its normals from self.standard_normal, which is ours.
-        result = super().multivariate_normal(mean, as_array(cov, "cov"), shape[:-1], check_valid, tol, method=method)
+        result = _workspace(shape, np.float64, dtype, out)
+        if result.size < BLOCK or mean.size > correlate.MOST_DIMENSIONS:
+            # NumPy's code gets its normals from self.standard_normal, which is ours.
+            result = super().multivariate_normal(mean, cov, shape[:-1], check_valid, tol, method=method)
+        else:
+            basis = _UnitVectors(self.bit_generator)
+            factor = basis.multivariate_normal(np.zeros_like(mean), cov, mean.size, check_valid, tol, method=method)
+            centre = mean.astype(np.float64)
+            self._fill(NORMAL, (0.0, 1.0), result)
+            threads = launch.threads_for(result.size * 0.1 * mean.size)
+            correlate.correlate_rows[threads](np.asarray(result).ravel(), frozen(factor), centre)
         return _deliver(result, dtype, out)
+
+
+class _UnitVectors(np.random.Generator):
+    """With unit vectors for its normals, NumPy's `multivariate_normal` returns its factor of the covariance."""
+
+    def standard_normal(self, size: Any = None, *_: Any, **__: Any) -> Any:
+        return np.eye(size[-1])
 
 
 def _periodic(array: Array, shape: tuple[int, ...]) -> Array:

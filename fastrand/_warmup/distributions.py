@@ -33,7 +33,7 @@ DISCRETE = {
 def _every_way(method: str, parameters: tuple[Any, ...], dtypes: tuple[Any, ...]) -> None:
     draw = getattr(default_rng(0), method)
     for dtype in dtypes:
-        for size in (2, 2 * BLOCK):
+        for size in (2, 5 * BLOCK):
             draw(*parameters, size=size, dtype=dtype)
             draw(*(np.full(size, value) for value in parameters), size=size, dtype=dtype)
 
@@ -49,6 +49,7 @@ def _rows() -> None:
     rng = default_rng(0)
     for size in (1, BLOCK):
         rng.multinomial(9, [0.5, 0.5], size)
+        rng.multivariate_normal([0, 0], np.eye(2), size)
         rng.multivariate_hypergeometric([9, 9], 9, size)
         for dtype in (np.float64, np.float32):
             rng.dirichlet([1.0, 1.0], size, dtype=dtype)
@@ -61,4 +62,4 @@ def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
         others = {"integers": (np.int32, np.uint64, np.uint32, np.uint8), "bernoulli": (np.float32,)}.get(method, ())
         yield method, functools.partial(_every_way, method, parameters, (None, *others))
     yield "random_gamma", _random_gamma
-    yield "dirichlet and multinomials", _rows
+    yield "the multivariate distributions", _rows

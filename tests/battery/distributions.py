@@ -24,5 +24,6 @@ def results():
     yield "integers, uint8", rng.integers(100, size=SIZE, dtype=np.uint8)
     yield "dirichlet", rng.dirichlet([1, 2, 3, 4, 5], 9000)
     yield "dirichlet, tiny", rng.dirichlet([0.01] * 7, 9000)
+    yield "multivariate_normal", rng.multivariate_normal([1, 2, 3], np.diag([1, 4, 9]), 9001, method="cholesky")
     yield "multinomial", rng.multinomial([[5], [5000]], [0.1, 0.2, 0.3, 0.15, 0.25], (3000, 2, 3))
     yield "multivariate_hypergeometric", rng.multivariate_hypergeometric([5, 0, 900, 70, 3000], 500, 9000)

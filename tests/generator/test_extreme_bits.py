@@ -56,7 +56,7 @@ TILES = [
     ("STANDARD_T", gamma_ratios, (3.0,), -1e9, 1e9),
     ("VONMISES", vonmises, (0.0, 0.0), -np.pi, np.pi),
     ("TRUNCATED_NORMAL", truncated_normal, (1.0, np.inf, 0.0, 1.0), 1, 40),
-    ("INTEGERS", integers, (3, 9), 3, 9),
+    ("INTEGERS", integers, (3, 9, 1), 3, 9),
     ("POISSON", poisson, (2.0,), 0, 40),
     ("POISSON", poisson, (200.0,), 50, 400),
     ("BINOMIAL", binomial, (5, 0.4), 0, 5),

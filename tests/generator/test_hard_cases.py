@@ -29,6 +29,34 @@ def test_one_bad_element_of_a_large_array_is_named_before_anything_is_written(rn
     assert rng.bit_generator.state == state
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    ("method", "usual", "position", "bad", "message"),
+    [
+        ("uniform", (0.0, 1.0), 1, -1.0, "high - low < 0"),
+        ("uniform", (0.0, 1.0), 0, np.nan, "must be finite"),
+        ("triangular", (0.0, 1.0, 2.0), 1, 3.0, "mode > right"),
+        ("truncated_normal", (0.0, 1.0), 0, 1.0, "low must be below high"),
+        ("hypergeometric", (5, 5, 5), 2, 11, "nbad < nsample"),
+        ("negative_binomial", (5.0, 0.5), 1, 1e-30, "p too small"),
+    ],
+)
+def test_one_broken_relation_in_a_large_array_is_named(
+    rng, use_threads, threads, method, usual, position, bad, message
+):
+    use_threads(threads)
+    parameters = list(usual)
+    parameters[position] = np.full(100_001, usual[position])
+    parameters[position][-1] = bad
+    with pytest.raises((ValueError, OverflowError), match=rf"{message}.*\[100000\]"):
+        getattr(rng, method)(*parameters)
+
+
+def test_parameters_that_broadcast_to_an_impossible_size_are_refused(rng):
+    with pytest.raises(MemoryError, match="broadcasting the parameters"):
+        rng.uniform(np.zeros((10**7, 1)), np.ones(10**7))
+
+
 def test_nan_and_infinity_stay_in_their_own_elements(rng):
     shape = np.full(10**5, 0.5)
     shape[[5, 70_000]] = np.nan, np.inf

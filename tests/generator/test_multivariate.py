@@ -82,8 +82,14 @@ def test_multivariate_hypergeometric_by_enumeration(rng):
 
 
 @pytest.mark.parametrize("method", ["svd", "eigh", "cholesky"])
-def test_multivariate_normal(rng, method):
-    rows = rng.multivariate_normal([1, -2], [[2, 1], [1, 3]], N, method=method)
+@pytest.mark.parametrize("rows_a_call", [1000, N + 1])
+def test_multivariate_normal(rng, method, rows_a_call):
+    rows = np.vstack(
+        [
+            rng.multivariate_normal([1, -2], [[2, 1], [1, 3]], rows_a_call, method=method)
+            for _ in range(0, N, rows_a_call)
+        ]
+    )
     assert_follows(rows @ [1, -1], stats.norm(3, np.sqrt(3)))
     assert_follows(rows @ [1, 1], stats.norm(-1, np.sqrt(7)))
 
@@ -110,6 +116,8 @@ def test_out(method, parameters, dtype, order):
 
 
 def test_errors(rng):
+    with pytest.raises(ValueError, match="positive-semidefinite"):
+        rng.multivariate_normal([0, 0], [[1, 2], [2, 1]], N, check_valid="raise")
     with pytest.raises(ValueError, match=r"alpha\[1, 0\]=nan"):
         rng.dirichlet([[1, 1], [np.nan, 1]])
     with pytest.raises(OverflowError, match="n=300 does not fit dtype=uint8"):

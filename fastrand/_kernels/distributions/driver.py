@@ -2,12 +2,14 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fastrand._core.compile import (
     Array,
+    bind,
     by_address,
     entry,
     f64,
@@ -21,7 +23,7 @@ from fastrand._core.compile import (
 )
 from fastrand._core.intrinsics import call, pointer_to, reinterpret, stack
 from fastrand._core.streams import Key, key_from, open_stream
-from fastrand._kernels.distributions.parameters import STEP, Parameters, blank, for_each
+from fastrand._kernels.distributions.parameters import STEP, Parameters, at, blank, for_each
 from fastrand._kernels.distributions.tiles import Tile
 
 BLOCK = 16_384  # Values per stream; fixed, so that the output ignores the thread count.
@@ -102,6 +104,25 @@ def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
         return i64(overflow)
 
     return fill_block
+
+
+@functools.cache
+def block_checker(tile: Tile, position: int, relation: Callable[..., Any]) -> by_address:
+    """A block function that fills nothing, and returns 1 if the parameters break a relation. `sizes[0]` is how many."""
+    broken = inline(bind(relation, f"{tile.__qualname__}_{position}"))
+
+    @by_address
+    @named(tile, str(position))
+    def check_block(key: Key, block: int, sources: Parameters, sizes: Array) -> int:
+        parameters, faults = blank(sources), False
+        for start in range(block * BLOCK, min(sizes[0], (block + 1) * BLOCK), STEP):
+            count = min(STEP, sizes[0] - start)
+            for_each(load, parameters, sources, (start, count))
+            for i in range(count):
+                faults |= broken(*at(parameters, i))
+        return i64(faults)
+
+    return check_block
 
 
 @entry
