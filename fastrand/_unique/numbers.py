@@ -11,6 +11,7 @@ from fastrand._kernels.unique.estimate import estimate
 from fastrand._kernels.unique.keys import Source, as_words, number_source
 from fastrand._kernels.unique.moves import inverted, look_up, take
 from fastrand._kernels.unique.order import stable_order
+from fastrand._kernels.unique.presorted import group_presorted
 from fastrand._kernels.unique.runs import Runs, runs_at_once
 from fastrand._kernels.unique.sort import sort_in_place, sorted_copy
 from fastrand._kernels.unique.table import SHORT, Groups, group_short
@@ -19,7 +20,8 @@ INT64: np.dtype[Any] = np.dtype(np.int64)
 NOTHING, NO_PARTS = np.empty(0, INT64), np.empty((0, 0), INT64)
 NO_GROUPS = Groups(NOTHING, NOTHING, NOTHING)
 # Up to these lengths, NumPy's sort, argsort and stable argsort cost less than any plan of ours.
-ALWAYS_SORT, ALWAYS_ARGSORT, ALWAYS_STABLE = 1 << 15, 12_000, 2_000
+ALWAYS_SORT = {1: 1 << 15, 2: 1 << 15, 4: 1 << 17, 8: 1 << 17}  # By width: narrow types have few values to count.
+ALWAYS_ARGSORT, ALWAYS_STABLE = 12_000, 2_000
 # Hashing first pays once a key repeats this often, against a sort and against an argsort.
 REPEATS_TO_BEAT_SORT, REPEATS_TO_BEAT_ARGSORT = 32, 8
 CACHED_SORT = 1 << 22  # Bytes. A sort that stays in cache is harder to beat.
@@ -46,7 +48,10 @@ def first_seen(source: Source, inverse: Array) -> Groups:
     """Group keys in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
     if source.length <= SHORT:
         return group_short(source, inverse)
-    return group_in_chunks(source, estimate(source), inverse) or group_in_buckets(source, inverse)
+    guess = estimate(source)
+    if guess.may_ascend and (groups := group_presorted(source, inverse)):
+        return groups
+    return group_in_chunks(source, guess, inverse) or group_in_buckets(source, inverse)
 
 
 def ascending(x: Array) -> Array:
@@ -108,10 +113,12 @@ def _sort_long(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups
 def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
     """The distinct numbers in ascending order, and their groups."""
     needs_order = wanted.first or wanted.inverse
-    if x.size <= (ALWAYS_STABLE if wanted.first else ALWAYS_ARGSORT if wanted.inverse else ALWAYS_SORT):
+    if x.size <= (ALWAYS_STABLE if wanted.first else ALWAYS_ARGSORT if wanted.inverse else ALWAYS_SORT[x.itemsize]):
         return _sort_short(x, equal_nan, wanted)
     source = number_source(x, equal_nan)
     guess = estimate(source)
+    if guess.may_ascend and (groups := group_presorted(source, wanted.new_inverse(x.size))):
+        return take(x, groups.first), groups
     repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if x.nbytes < CACHED_SORT else 1)
     if guess.distinct * repeats <= x.size:
         inverse = wanted.new_inverse(x.size)

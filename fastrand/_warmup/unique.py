@@ -21,8 +21,10 @@ def _every_way(x: Array) -> None:
 
 def _for_dtype(dtype: str) -> None:
     spread = np.arange(LONG) * 0x1F3D5B79A1C3E5F7  # Wraps around, to fill all 64 bits.
-    for x in (spread[:100], np.sort(spread[np.arange(LONG) % 5000]), spread):
-        _every_way((x / 2**50 if dtype[0] == "f" else x).astype(dtype))
+    x = (spread / 2**50 if dtype[0] == "f" else spread).astype(dtype)
+    runs = np.sort(x[np.arange(LONG) % 5000])
+    for part in (x[:100], runs, runs[::-1], x[np.arange(LONG) % 100], x):
+        _every_way(part)
 
 
 def _for_rows(dtype: str) -> None:
@@ -37,4 +39,4 @@ def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
     for dtype in ("int64", "int32", "uint8", "float64", "float32"):
         yield f"unique rows, {dtype}", functools.partial(_for_rows, dtype)
     yield "unique, objects", lambda: _every_way(np.arange(LONG).astype(str).astype(object))
-    yield "unique, parallel sort", lambda: [unique(np.arange(MIN_PARALLEL, dtype=word)) for word in ("i4", "i8")]
+    yield "unique, parallel sort", lambda: [unique(np.arange(MIN_PARALLEL, 0, -1, dtype=word)) for word in ("i4", "i8")]

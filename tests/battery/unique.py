@@ -4,8 +4,8 @@ import fastrand as fr
 from tests.unique.oracles import EVERYTHING
 from tests.unique.patterns import PATTERNS, N
 
-LONG = "few", "sorted runs", "narrow range with an outlier", "a rare distinct tail", "zipf", "close pairs"
-LONG += "a tight cluster and an outlier", "float64", "rounded floats", "int8"
+LONG = "few", "descending runs", "narrow range with an outlier", "a rare distinct tail", "zipf", "close pairs"
+LONG += "a tight cluster and an outlier", "float64", "rounded floats", "int8", "ascending"
 
 
 def results():

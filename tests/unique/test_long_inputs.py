@@ -36,14 +36,14 @@ def test_agrees_with_pandas(name, dtype, rng):
     assert_same(fr.unique_with_counts(x, dtype), (values, codes.astype(dtype), np.bincount(codes).astype(dtype)))
 
 
-@pytest.mark.parametrize("n", [511, 512, 513, 4096, 4097, 32768, 32769, 65536, 65537, 131072])
+@pytest.mark.parametrize("n", [511, 512, 513, 2000, 2001, 12_000, 12_001, 65536, 65537, 131072, 131073])
 @pytest.mark.parametrize("distinct", [50, 10**6])
 def test_lengths_at_each_threshold(n, distinct, rng):
     check_every_way(drawn(rng, distinct, n))
 
 
 @pytest.mark.parametrize("tables", [3, 8])
-@pytest.mark.parametrize("name", ["few", "sorted runs", "steep zipf", "a rare distinct tail", "narrow range"])
+@pytest.mark.parametrize("name", ["few", "descending runs", "steep zipf", "a rare distinct tail", "narrow range"])
 def test_many_tables_merge_in_order(name, tables, monkeypatch, rng):
     monkeypatch.setattr(chunks, "launch", type("Planner", (), {"threads_for": lambda _: tables}))
     monkeypatch.setattr(chunks, "STRETCH", 10_000)

@@ -20,6 +20,7 @@ class Estimate(NamedTuple):
     distinct: int
     lowest: int  # Of the keys in the sample.
     highest: int
+    may_ascend: bool  # Whether the sampled keys rise with their positions.
 
 
 @serial
@@ -32,10 +33,18 @@ def sample_keys(source: Source, size: int) -> Array:
     return keys
 
 
+@serial
+def _rise_with_position(keys: Array) -> bool:
+    for i in range(1, keys.size):
+        if keys[i] != keys[i - 1] and (keys[i] > keys[i - 1]) != (mix(u64(i), 0) > mix(u64(i - 1), 0)):
+            return False
+    return True
+
+
 def estimate(source: Source) -> Estimate:
     """Chao's estimate, from how many keys a sample holds once and how many twice."""
     keys = sample_keys(source, 4 * math.isqrt(source.length))  # Even among all-distinct keys, eight pairs repeat.
     counts = group_short(number_source(keys), np.empty(0, np.int64)).counts
     once, twice = np.bincount(counts, minlength=3)[1:3].tolist()
     distinct = min(counts.size + once * (once - 1) // (2 * twice + 2), source.length)
-    return Estimate(distinct, int(keys.min()), int(keys.max()))
+    return Estimate(distinct, int(keys.min()), int(keys.max()), _rise_with_position(keys))

@@ -11,6 +11,7 @@ BLOCK = 1 << 16
 LOOKAHEAD = 48
 TILE_AND_PREVIOUS = TILE + 1
 FIND_NS, WRITE_NS = 0.4, 1.0
+NO_WORDS = np.empty(0, np.uint64)
 
 
 @helper
@@ -108,13 +109,13 @@ def _find(block: int, source: Source, heads: Array, before: Array) -> None:
 
 
 @step
-def _write(block: int, heads: Array, before: Array, words: Array, values: Array, counts: Array) -> None:
-    start, stop = block * BLOCK, min((block + 1) * BLOCK, words.size)
+def _write(block: int, heads: Array, before: Array, n: int, words: Array, values: Array, counts: Array) -> None:
+    start, stop = block * BLOCK, min((block + 1) * BLOCK, n)
     if values.size:
         _write_values(start, stop, heads, before[0, block], words, values)
     if counts.size:
         last = _write_counts(start, stop, heads, before[0, block], before[1, block], counts)
-        if stop == words.size:
+        if stop == n:
             counts[-1] = stop - last
 
 
@@ -123,11 +124,24 @@ def _place(block: int, heads: Array, before: Array, order: Array, first: Array, 
     _write_places(block * BLOCK, min((block + 1) * BLOCK, order.size), heads, before[0, block], order, first, inverse)
 
 
+@step
+def _number(block: int, heads: Array, before: Array, n: int, first: Array, inverse: Array) -> None:
+    group = before[0, block]
+    for base in range(block * BLOCK, min((block + 1) * BLOCK, n), 64):
+        bits, part = heads[base >> 6], inverse[base : base + 64]
+        for i in range(part.size):
+            part[i] = group - 1 + count_ones(bits << u64(63 - i))
+        while bits:
+            first[u64(group)] = base + trailing_zeros(bits)
+            bits &= bits - u64(1)
+            group += 1
+
+
 class Runs:
     """The runs of a long sorted source, found in parallel."""
 
     def __init__(self, source: Source) -> None:
-        self._blocks = -(-source.length // BLOCK)
+        self._length, self._blocks = source.length, -(-source.length // BLOCK)
         self._heads = np.empty((source.length >> 6) + 1, np.uint64)
         self._before = np.zeros((2, self._blocks + 1), np.int64)  # For each block: earlier runs, and the last head.
         _find(self._blocks, BLOCK * FIND_NS, source, self._heads, self._before)
@@ -137,8 +151,15 @@ class Runs:
     def values(self, words: Array, counts: Array) -> Array:
         """The first of `words` in each run. Fills `counts` unless it is empty."""
         values = np.empty(self.size if self.size < words.size else 0, words.dtype)
-        _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, words, values, counts)
+        _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, self._length, words, values, counts)
         return values if values.size else words
+
+    def in_place(self, inverse: Array) -> tuple[Array, Array]:
+        """Where each run begins, and its length. Fills `inverse` unless it is empty."""
+        first, counts = np.empty(self.size, np.int64), np.empty(self.size, np.int64)
+        _number(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, self._length, first, inverse)
+        _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, self._length, NO_WORDS, NO_WORDS, counts)
+        return first, counts
 
     def places(self, order: Array, first: Array, inverse: Array) -> None:
         """Given the stable order that sorted the source, fill whichever of `first` and `inverse` is not empty."""
