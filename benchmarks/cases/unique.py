@@ -145,7 +145,7 @@ SPEED = [
     rows("3e4 distinct", 30, (80, 140)),
     rows("mostly distinct", 1000, (22, 30)),
     rows("floats, 3e4 distinct", 30, (50, 65), scale=0.1),
-    rows("wide integers, mostly distinct", 1000, (9, 13), scale=10**15 + 1),
+    rows("wide integers, mostly distinct", 1000, (13, 15), scale=10**15 + 1),
     like_random_keys("keys i << 32", lambda: np.arange(10**6) << 32, (0.65, 0.65)),
     like_random_keys("multiples of 2^12", lambda: np.arange(10**6) << 12, (0.65, 0.65)),
     like_random_keys("floats 1e9 + i", lambda: np.arange(10**6) + 1e9, (0.65, 0.65)),

@@ -4,10 +4,12 @@ import numpy as np
 
 from fastrand._core.compile import Array
 from fastrand._kernels.unique.columns import packed_rows
-from fastrand._kernels.unique.keys import number_source
+from fastrand._kernels.unique.estimate import estimate
+from fastrand._kernels.unique.keys import SEED, number_source
 from fastrand._kernels.unique.moves import take
-from fastrand._kernels.unique.table import Groups
-from fastrand._unique.lexical import lexical_order
+from fastrand._kernels.unique.rows import row_source
+from fastrand._kernels.unique.table import SHORT, Groups
+from fastrand._unique.lexical import lexical_order, lexical_runs
 from fastrand._unique.numbers import NOTHING, Wanted, first_seen, is_number, reordered, sorted_numbers
 from fastrand._unique.records import group_records
 from fastrand._unique.text import from_objects
@@ -34,11 +36,26 @@ def _by_comparison(x: Array, wanted: Wanted) -> tuple[Array, Groups] | None:
     is_head = np.empty(x.size + 1, np.bool_)
     is_head[0] = is_head[-1] = True
     np.not_equal(ordered[1:], ordered[:-1], is_head[1:-1])
-    edges, inverse = is_head.nonzero()[0], wanted.new_inverse(x.size)
+    heads, groups = _runs(order, is_head, wanted)
+    return ordered.take(heads), groups
+
+
+def _runs(order: Array, is_head: Array, wanted: Wanted) -> tuple[Array, Groups]:
+    """The places in `order` where runs begin, and their groups. `is_head` ends with an extra True."""
+    edges, inverse = is_head.nonzero()[0], wanted.new_inverse(is_head.size - 1)
     heads, counts = edges[:-1], edges[1:] - edges[:-1] if wanted.counts else NOTHING
     if wanted.inverse:
         inverse[order] = is_head[:-1].cumsum() - 1
-    return ordered.take(heads), Groups(order.take(heads) if wanted.first else NOTHING, inverse, counts)
+    return heads, Groups(take(order, heads) if wanted.first else NOTHING, inverse, counts)
+
+
+def _sorting_is_enough(x: Array, equal_nan: bool) -> bool:
+    """Whether rows of numbers repeat so little that hashing them first would hardly shorten the sort."""
+    if x.ndim == 1 or len(x) <= SHORT or x[0].nbytes < 8 or not is_number(x.dtype):
+        return False
+    if not equal_nan and x.dtype.kind in "fmM":
+        return False
+    return 2 * estimate(row_source(x.view(np.uint8), SEED)).distinct > len(x)
 
 
 def _stand_in(x: Array) -> Array | None:
@@ -64,6 +81,10 @@ def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple
         return found
     if (stand_in := _stand_in(x)) is not None:
         _, groups = distinct(stand_in, equal_nan, in_order, wanted._replace(first=True))
+        return take(x, groups.first), groups
+    if in_order and _sorting_is_enough(x, equal_nan):
+        order, differs = lexical_runs(x)
+        _, groups = _runs(order, np.append(differs, True), wanted._replace(first=True))
         return take(x, groups.first), groups
     groups = group_records(x, equal_nan, wanted)
     values = take(x, groups.first)

@@ -81,7 +81,12 @@ def lexical_order(x: Array) -> Array:
             return x.argsort(kind="stable")
         if x.shape[1] <= 8 and is_number(x.dtype):
             return np.lexsort(x.T[::-1])
-    order = np.arange(len(x))
+    return lexical_runs(x)[0]
+
+
+def lexical_runs(x: Array) -> tuple[Array, Array]:
+    """The same order, and for each place in it whether the entry differs from the one before. NaNs tie."""
+    order, differs = np.arange(len(x)), np.arange(len(x)) == 0
     places, rows = order, None  # The places in `order` that still tie, and the rows now there.
     word, used = np.zeros(len(x), np.uint64), 0
     columns = _columns(x)
@@ -89,15 +94,15 @@ def lexical_order(x: Array) -> Array:
     while places.size > 1 and column is not None:
         column = _extend(word, used, column, columns, rows)
         by_word = ascending(word)
-        if rows is None:
-            order = rows = by_word
-        else:
-            order[places] = rows = take(rows, by_word)
-        if column is None:
-            break
         word = take(word, by_word)
         is_head = np.concatenate(([True], word[1:] != word[:-1], [True]))
-        tied = np.flatnonzero(~(is_head[:-1] & is_head[1:]))
-        places, rows, word = places[tied], rows[tied], is_head[tied].cumsum(dtype=np.uint64)
-        used = int(word[-1]).bit_length() if tied.size else 0
-    return order
+        if rows is None:
+            order, rows, differs = by_word, by_word, is_head[:-1].copy()
+        else:
+            rows = take(rows, by_word)
+            order[places], differs[places] = rows, is_head[:-1]
+        if column is not None:
+            tied = np.flatnonzero(~(is_head[:-1] & is_head[1:]))
+            places, rows, word = places[tied], rows[tied], is_head[tied].cumsum(dtype=np.uint64)
+            used = int(word[-1]).bit_length() if tied.size else 0
+    return order, differs

@@ -97,6 +97,14 @@ def test_a_hash_collision_is_caught(values, monkeypatch, rng):
     assert len(set(seeds)) == 2
 
 
+def test_long_rows_holding_nan(rng):
+    x = rng.normal(size=(70_001, 2)).round(3)
+    x[rng.random(x.shape) < 0.1] = np.nan
+    filled = np.nan_to_num(x, nan=99)
+    assert_same(fr.unique(x, axis=0, **EVERYTHING)[1:], np.unique(filled, axis=0, **EVERYTHING)[1:])
+    assert len(fr.unique(x, axis=0, equal_nan=False)) == len(np.unique(x, axis=0))
+
+
 def structured(rng, n):
     x = np.empty(n, np.dtype([("a", "i1"), ("b", "f8"), ("c", "U2"), ("d", "M8[D]")], align=True))
     x.view(np.uint8)[:] = rng.integers(256, size=x.nbytes)  # The padding must not count.
@@ -120,6 +128,8 @@ RECORDS = {
     "rows across 2^63": lambda rng, n: rng.integers(2**63 - 9, 2**63 + 9, (n, 2), np.uint64),
     "wide integers": lambda rng, n: drawn(rng, 40, 3 * n).reshape(n, 3),
     "float rows": lambda rng, n: rng.normal(size=(n, 3)).round(1).astype(np.float32),
+    "distinct float rows": lambda rng, n: rng.normal(size=(n, 4)).round(1),
+    "distinct wide rows": lambda rng, n: np.stack([drawn(rng, k, n) for k in (3, n, 2, 2)], axis=1),
     "sparse rows": lambda rng, n: rng.random((n // 10, 150)) < 0.01,
 }
 
