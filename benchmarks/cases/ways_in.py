@@ -71,18 +71,18 @@ def their_dask():
 
 FEW = np.array([2, 3, 3, 1, 5, 3])
 SPEED = [
-    in_a_loop("random", lambda s, a, n: s.random(), lambda a, n: np.random.random(), 0),
-    in_a_loop("normal", lambda s, a, n: s.normal(), lambda a, n: np.random.standard_normal(), 0),
-    in_a_loop("exponential", lambda s, a, n: s.exponential(), lambda a, n: np.random.standard_exponential(), 0),
-    in_a_loop("gamma", lambda s, a, n: s.gamma(a), lambda a, n: np.random.standard_gamma(a), 0),
-    in_a_loop("integers", lambda s, a, n: s.integers(n), lambda a, n: np.random.randint(n), 0),
+    in_a_loop("random", lambda s, a, n: s.random(), lambda a, n: np.random.random(), 6.8),
+    in_a_loop("normal", lambda s, a, n: s.normal(), lambda a, n: np.random.standard_normal(), 2.8),
+    in_a_loop("exponential", lambda s, a, n: s.exponential(), lambda a, n: np.random.standard_exponential(), 3.2),
+    in_a_loop("gamma", lambda s, a, n: s.gamma(a), lambda a, n: np.random.standard_gamma(a), 2),
+    in_a_loop("integers", lambda s, a, n: s.integers(n), lambda a, n: np.random.randint(n), 4.6),
     Case(
         "Dask gamma(2.5), summed",
         2 * 10**7,
         dask_gamma(our_dask),
         {"Dask": dask_gamma(their_dask)},
         target=(3, 3),
-        gate=(0, 0),
+        gate=(7, 5.3),
     ),
     Case(
         "Functional.UniqueWithCounts of 6, beside its function",
@@ -90,7 +90,7 @@ SPEED = [
         lambda _: partial(fr.Functional.UniqueWithCounts, FEW),
         {"direct call": lambda _: partial(fr.unique_with_counts, FEW)},
         target=(0.33, 0.33),
-        gate=(0, 0),
+        gate=(0.65, 0.62),
     ),
     Case(
         "import",
@@ -98,7 +98,7 @@ SPEED = [
         python("import fastrand"),
         {"import numba": python("import numba")},
         target=(0.77, 0.77),
-        gate=(0, 0),
+        gate=(0.64, 0.6),
     ),
     Case(
         "import and a first gamma, cached",
@@ -106,7 +106,7 @@ SPEED = [
         python("import fastrand; fastrand.default_rng().gamma(2.5, size=10**6)"),
         {"import numba": python("import numba")},
         target=(0.5, 0.5),
-        gate=(0, 0),
+        gate=(0.41, 0.42),
     ),
 ]
 MEMORY = []
