@@ -7,6 +7,7 @@ from benchmarks.cases import families
 from benchmarks.timing import race
 
 SWEEP_SIZES = 10, 10**3, 10**5, 10**7
+SIZE_IN_NAME = re.compile(r"(,| x| of) [\d,]+$|, (one|\d+ of) \d+x\d+")
 
 
 def each(cases_of, name_of=lambda case: case.name):
@@ -35,12 +36,17 @@ def test_speed(benchmark, record, threads, family, case):
     check_ratio(benchmark, record, "speed", family, case, threads)
 
 
-@each(lambda module: [(size, case) for size in SWEEP_SIZES for case in module.sweep(size)], lambda pair: pair[1].name)
+def swept(module):
+    """(size, the name without the size, case) for each."""
+    return [(size, SIZE_IN_NAME.sub("", case.name), case) for size in SWEEP_SIZES for case in module.sweep(size)]
+
+
+@each(swept, lambda entry: entry[2].name)
 def test_sweep(benchmark, record, threads, family, case):
-    size, case = case
+    size, op, case = case
     if benchmark.disabled and size > SWEEP_SIZES[1]:
         pytest.skip("the smaller sizes run the same code")
-    place = {"size": size, "op": re.sub(r"(,| x) [\d,]+$", "", case.name)}
+    place = {"size": size, "op": op}
     check_ratio(benchmark, lambda row: record(row | place), "sweep", family, case, threads, rounds=5)
 
 

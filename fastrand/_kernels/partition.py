@@ -9,7 +9,7 @@ import numpy as np
 from fastrand._core import launch
 from fastrand._core.compile import Array, helper, i64, serial, u64
 from fastrand._core.intrinsics import CACHE_LINE, prefetch, stack
-from fastrand._kernels.tasks import step
+from fastrand._core.tasks import step
 
 MAX_BUCKETS = 4096  # Each bucket keeps two cache lines open while scattering; these fill half a megabyte.
 MAX_BLOCK = 1 << 21  # A few milliseconds of work.

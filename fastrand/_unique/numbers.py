@@ -120,7 +120,7 @@ def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Gr
     if guess.may_ascend and (groups := group_presorted(source, wanted.new_inverse(x.size))):
         return take(x, groups.first), groups
     repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if x.nbytes < CACHED_SORT else 1)
-    if guess.distinct * repeats <= x.size:
+    if guess.likely * repeats <= x.size:
         inverse = wanted.new_inverse(x.size)
         groups = group_short(source, inverse) if x.size <= SHORT else group_in_chunks(source, guess, inverse)
         if groups:

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from fastrand._core import launch
+from fastrand._core.tasks import step
 from fastrand._kernels.partition import MAX_BUCKETS, Partition
-from fastrand._kernels.tasks import step
-from fastrand._kernels.unique.buckets import first_equal
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -32,12 +31,3 @@ def test_a_step_runs_each_task_once_across_launches(threads, use_threads):
     totals = np.zeros(1001)
     add_to_own_entry(1000, launch.MAX_NANOSECONDS_PER_LAUNCH / 70, 2.5, totals)
     assert totals.tolist() == [2.5] * 1000 + [0]
-
-
-@pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize(("n", "high"), [(0, 1), (1, 1), (999, 500), (200_001, 1), (200_001, 10**5), (200_001, 2**64)])
-def test_first_equal(n, high, threads, use_threads):
-    use_threads(threads)
-    keys = np.random.default_rng(n).integers(high, size=n, dtype=np.uint64)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    assert np.array_equal(first_equal(keys), first[inverse])

@@ -137,6 +137,7 @@ RECORDS = {
 @pytest.mark.parametrize("name", RECORDS)
 def test_records_agree_with_numpy(name, rng):
     x = RECORDS[name](rng, 70_001)
-    expected = np.unique(x, axis=0, **EVERYTHING)
+    axis = 0 if x.ndim > 1 else None  # Older NumPy refuses any axis for objects.
+    expected = np.unique(x, axis=axis, **EVERYTHING)
     assert_same(fr.unique(x, axis=0, **EVERYTHING), expected)
-    assert_same(fr.unique(x, axis=0, return_counts=True, sorted=False), in_first_seen_order(x, 0)[::3])
+    assert_same(fr.unique(x, axis=0, return_counts=True, sorted=False), in_first_seen_order(x, axis)[::3])

@@ -10,7 +10,7 @@ from fastrand._core.checks import allocate
 from fastrand._core.compile import Array, bind, entry, helper, inline, u64
 from fastrand._core.intrinsics import call, stack
 from fastrand._core.streams import Key
-from fastrand._kernels.tasks import ADDRESS, FRAME_WORDS, NEXT_TASK, claim, step, store_call
+from fastrand._core.tasks import ADDRESS, FRAME_WORDS, NEXT_TASK, claim, step, store_call
 
 DONE = 2**63 - 1  # What a body returns when nothing was at fault.
 RUNS_PER_WORKER = 8  # Workers take runs as they come free, which evens out rows of different lengths.

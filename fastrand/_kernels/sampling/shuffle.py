@@ -10,9 +10,9 @@ from fastrand._core.checks import allocate, frozen
 from fastrand._core.compile import Array, entry, helper, i64, inline, u32, u64
 from fastrand._core.intrinsics import stack
 from fastrand._core.streams import Key, below, fill_bits, key_from, open_lane, open_stream
+from fastrand._core.tasks import step
 from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
 from fastrand._kernels.sampling.runs import DONE, blocks, phase, row_key, runs
-from fastrand._kernels.tasks import step
 
 TILE = 512
 BLOCK = 16 * TILE

@@ -11,17 +11,14 @@ import numpy as np
 from fastrand._core import launch
 from fastrand._core.compile import Array, helper, i64, u64
 from fastrand._core.intrinsics import stack
+from fastrand._core.tasks import claim, step
 from fastrand._kernels.partition import MAX_BUCKETS, MOVE_NS, Partition, advance, open_cursors
-from fastrand._kernels.tasks import claim, step
-from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix, number_source
-from fastrand._kernels.unique.moves import look_up
+from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix
 from fastrand._kernels.unique.table import (
-    SHORT,
     Groups,
     Tables,
     address,
     count_at,
-    group_short,
     identify,
     new_tables,
     tally,
@@ -161,15 +158,3 @@ def group_in_buckets(source: Source, inverse: Array) -> Groups:
         _copy_numbers(buckets, n / buckets, plan.bounds, marks)
         plan.gather(marks, inverse)
     return Groups(first, inverse, counts)
-
-
-def first_equal(keys: Array) -> Array:
-    """For each position of a contiguous 1-D array of integers, the earliest position that holds the same one.
-
-    It takes O(n) time and memory, in parallel, and returns int64. A position is the first of its
-    value where ``first[i] == i``, which is what a parallel Floyd sample needs to know of its draws.
-    """
-    group = group_short if keys.size <= SHORT else group_in_buckets
-    first, inverse, _ = group(number_source(keys), np.empty(keys.size, np.int64))
-    look_up(first, inverse)
-    return inverse

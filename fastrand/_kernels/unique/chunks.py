@@ -9,7 +9,7 @@ import numpy as np
 from fastrand._core import launch
 from fastrand._core.compile import Array, helper, i64, u64
 from fastrand._core.intrinsics import stack
-from fastrand._kernels.tasks import step
+from fastrand._core.tasks import step
 from fastrand._kernels.unique.estimate import Estimate
 from fastrand._kernels.unique.keys import TILE, Source
 from fastrand._kernels.unique.moves import look_up
@@ -105,10 +105,13 @@ def _grown(tables: Tables, expected: int = 0) -> Tables:
     return _rebuilt(tables, max(expected, _largest(tables)) + TILE, tables.direct)
 
 
+def _most_keys(values: int, rows: int) -> int:
+    return min(MAX_KEYS, max(2 * values // (MIN_REPEATS * rows), 2 * SHORT))
+
+
 def _count(tables: Tables, source: Source, starts: Array, stops: Array, inverse: Array) -> Tables | None:
     """Scan a span for each table, replacing the tables as they fill. None if they would grow too large."""
     cursors, rows = starts.copy(), starts.size
-    limit = min(MAX_KEYS, max(2 * source.length // (MIN_REPEATS * rows), 2 * SHORT))
     while longest := min(int((stops - cursors).max()), STRETCH):
         goals = np.minimum(cursors + STRETCH, stops)
         _scan(rows, longest * SCAN_NS, tables, source, cursors, goals, inverse)
@@ -121,7 +124,7 @@ def _count(tables: Tables, source: Source, starts: Array, stops: Array, inverse:
         # Vocabularies and ids grow about as the 0.7th power of what has been read.
         progress = (cursors - starts + TILE) / (stops - starts + TILE)
         expected = int((tables.sizes[:, 0] / progress**0.7)[stalled].max())
-        if expected > limit:
+        if expected > _most_keys(source.length, rows):
             return None
         tables = _grown(tables, expected)
     return tables
@@ -155,8 +158,9 @@ def group_in_chunks(source: Source, guess: Estimate, inverse: Array) -> Groups |
     """
     n = source.length
     threads = launch.threads_for(n * SCAN_NS / 4)  # Each table must also pay for its merge.
-    rows = min(threads, max(n // (MIN_REPEATS * guess.distinct), int(guess.distinct <= 2 * SHORT)))
-    if guess.distinct > MAX_KEYS or 3 * rows < threads:  # Buckets are three times the work, but use every thread.
+    one_will_do = guess.distinct <= 2 * SHORT and guess.likely <= _most_keys(n, 1)
+    rows = min(threads, max(n // (MIN_REPEATS * guess.likely), int(one_will_do)))
+    if guess.likely > MAX_KEYS or 3 * rows < threads:  # Buckets are three times the work, but use every thread.
         return None
     edges = np.arange(rows + 1) * n // rows
     tables: Tables | None = _first_tables(rows, n // rows, guess)

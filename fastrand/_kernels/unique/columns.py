@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, u64
-from fastrand._kernels.tasks import step
+from fastrand._core.tasks import step
 from fastrand._kernels.unique.keys import TILE, as_words
 
 BLOCK = 16 * TILE

@@ -11,13 +11,15 @@ import numpy as np
 from fastrand._core.compile import Array, i64, serial, u64
 from fastrand._core.intrinsics import multiply_high, prefetch
 from fastrand._kernels.unique.keys import Source, load, mix, number_source
-from fastrand._kernels.unique.table import group_short
+from fastrand._kernels.unique.table import SHORT, group_short
 
 LOOKAHEAD = 16
+CLOSER_LOOK = 100  # A long tail is judged on one value in this many; fewer cannot show where it ends.
 
 
 class Estimate(NamedTuple):
-    distinct: int
+    distinct: int  # Too low if the keys have a long tail of rare ones.
+    likely: int  # With such a tail allowed for.
     lowest: int  # Of the keys in the sample.
     highest: int
     may_ascend: bool  # Whether the sampled keys rise with their positions.
@@ -41,10 +43,32 @@ def _rise_with_position(keys: Array) -> bool:
     return True
 
 
+def _frequencies(keys: Array) -> list[int]:
+    """How many keys a sample holds; then how many once, twice and three times."""
+    counts = group_short(number_source(keys), np.empty(0, np.int64)).counts
+    return [counts.size, *np.bincount(np.minimum(counts, 4), minlength=4)[1:4].tolist()]
+
+
+def _skew(once: int, twice: int, thrice: int) -> float:
+    """0 if the rare keys are equally common, and 1 if they follow a power law."""
+    return min(3 * thrice / twice - 2 * twice / once, 1) if once > twice >= 20 else 0
+
+
+def _with_long_tail(source: Source, size: int) -> float:
+    """Extrapolate from a sample, taking the keys' rates as gamma distributed (Fisher, Corbet and Williams, 1943)."""
+    seen, once, twice, thrice = _frequencies(sample_keys(source, size))
+    if (skew := _skew(once, twice, thrice)) < 0.1:
+        return 0
+    shape = 2 * twice / once / skew - 1 or 1e-9
+    return float(seen + once * (1 - (1 + skew * (source.length / size - 1)) ** -shape) / (shape * skew))
+
+
 def estimate(source: Source) -> Estimate:
     """Chao's estimate, from how many keys a sample holds once and how many twice."""
     keys = sample_keys(source, 4 * math.isqrt(source.length))  # Even among all-distinct keys, eight pairs repeat.
-    counts = group_short(number_source(keys), np.empty(0, np.int64)).counts
-    once, twice = np.bincount(counts, minlength=3)[1:3].tolist()
-    distinct = min(counts.size + once * (once - 1) // (2 * twice + 2), source.length)
-    return Estimate(distinct, int(keys.min()), int(keys.max()), _rise_with_position(keys))
+    seen, once, twice, thrice = _frequencies(keys)
+    likely = distinct = min(seen + once * (once - 1) // (2 * twice + 2), source.length)
+    if _skew(once, twice, thrice) > 0.25:
+        size = max(keys.size, min(source.length // CLOSER_LOOK, 2 * SHORT))
+        likely = min(max(distinct, int(_with_long_tail(source, size))), source.length)
+    return Estimate(distinct, likely, int(keys.min()), int(keys.max()), _rise_with_position(keys))

@@ -77,7 +77,7 @@ def _load_floats(source: Source, start: int, keys: Array) -> int:
 
 
 @functools.cache
-def address_of(loader: Callable[[Source, int, Array], int]) -> int:
+def loader_address(loader: Callable[[Source, int, Array], int]) -> int:
     """Compile a loader. The cache keeps its code alive."""
     model = Source(0, np.frombuffer(b"", np.uint8), 0, 0, 0)
     return _compiled(loader).address(numba.typeof(model), numba.int64, numba.uint64[::1])
@@ -90,9 +90,9 @@ _compiled = functools.cache(by_address)
 def _number_loader(is_float: bool, width: int) -> int:
     word = WORDS[width]
     if not is_float:
-        return address_of(bind(_load_integers, word.name, WORD=word.type))
+        return loader_address(bind(_load_integers, word.name, WORD=word.type))
     sign, infinity = np.uint64(1 << (8 * width - 1)), np.uint64(np.array(np.inf, f"f{width}").view(word))
-    return address_of(bind(_load_floats, word.name, WORD=word.type, SIGN=sign, INFINITY=infinity))
+    return loader_address(bind(_load_floats, word.name, WORD=word.type, SIGN=sign, INFINITY=infinity))
 
 
 @functools.cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, i64, u64
 from fastrand._core.intrinsics import prefetch
-from fastrand._kernels.tasks import step
+from fastrand._core.tasks import step
 from fastrand._kernels.unique.keys import WORDS
 
 BLOCK, ROW_BLOCK = 1 << 14, 1 << 12

@@ -8,8 +8,8 @@ from numba import types
 
 from fastrand._core.compile import Array, i64, inline, u64
 from fastrand._core.intrinsics import INT64, Definition, intrinsic, multiply_high, prefetch
-from fastrand._kernels.tasks import step
-from fastrand._kernels.unique.keys import ODD_1, ODD_2, Source, address_of, as_bytes, mix
+from fastrand._core.tasks import step
+from fastrand._kernels.unique.keys import ODD_1, ODD_2, Source, as_bytes, loader_address, mix
 from fastrand._kernels.unique.moves import take
 
 BLOCK = 1 << 12
@@ -50,7 +50,7 @@ def _load_rows(source: Source, start: int, keys: Array) -> int:
 
 def row_source(rows: Array, seed: int) -> Source:
     """The hashes of a contiguous (n, width) array of bytes, with a width of at least eight."""
-    return Source(address_of(_load_rows), as_bytes(rows.reshape(-1)), len(rows), rows.shape[1], seed)
+    return Source(loader_address(_load_rows), as_bytes(rows.reshape(-1)), len(rows), rows.shape[1], seed)
 
 
 @step

@@ -14,8 +14,8 @@ from numba import types
 from fastrand._core import launch
 from fastrand._core.compile import Array, u16, u64
 from fastrand._core.intrinsics import INT64, Definition, intrinsic, stack
+from fastrand._core.tasks import step
 from fastrand._kernels.partition import Partition
-from fastrand._kernels.tasks import step
 from fastrand._kernels.unique.estimate import sample_keys
 from fastrand._kernels.unique.keys import TILE, Source, as_words, load, number_source
 

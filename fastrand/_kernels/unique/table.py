@@ -5,22 +5,20 @@ counts. A tile is looked up in passes without branches, which lets its cache mis
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numba
 import numpy as np
 from numba import types
-from numba.core import cgutils
 
 from fastrand._core.compile import Array, by_address, helper, i64, inline, serial, u32, u64
 from fastrand._core.intrinsics import (
     CACHE_LINE,
-    Definition,
-    array_over,
+    address_of,
     call,
     flag_mask,
-    intrinsic,
     leading_zeros,
+    memory_at,
     prefetch,
     stack,
     trailing_zeros,
@@ -61,32 +59,17 @@ def count_at(found: int) -> int:
     return u64(found) * u64(2) + u64(1)
 
 
-@intrinsic(int)
-def address(_: Any, array: Any, byte: Any) -> Definition:
+@inline
+def address(array: Array, byte: int) -> int:
     """The address of a byte of an array, or past its end."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        return b.add(b.ptrtoint(context.make_array(array)(context, b, args[0]).data, cgutils.intp_t), args[1])
-
-    return types.intp(array, types.intp), emit
-
-
-@intrinsic(np.ndarray)
-def _memory_at(_: Any, start: Any) -> Definition:
-    """An empty array of bytes at an address, to prefetch from."""
-    kind = types.uint8[::1]
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        return array_over(context, b, kind, b.inttoptr(args[0], cgutils.voidptr_t), cgutils.intp_t(0))
-
-    return kind(types.intp), emit
+    return address_of(array) + i64(byte)
 
 
 @inline
 def _gather(table: Array, stride: int, places: Array, length: int, out: Array, stream: int) -> None:
     """Read `table[stride * places[i]]`, eight at a time, and meanwhile fetch as many words from `stream`."""
     for group in range(u64(length + 7) >> u64(3)):
-        prefetch(_memory_at(stream), i64(group) * CACHE_LINE)
+        prefetch(memory_at(stream, 0, np.uint8), i64(group) * CACHE_LINE)
         for lane in range(8):
             i = group * u64(8) + u64(lane)
             out[i] = table[u64(stride) * u64(places[i])]

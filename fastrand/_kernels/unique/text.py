@@ -4,7 +4,7 @@ import numpy as np
 
 from fastrand._core.checks import frozen
 from fastrand._core.compile import Array, u64
-from fastrand._kernels.tasks import step
+from fastrand._core.tasks import step
 from fastrand._kernels.unique.keys import as_bytes
 from fastrand._kernels.unique.rows import word_at
 

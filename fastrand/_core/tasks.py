@@ -13,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 
 from fastrand._core import launch
-from fastrand._core.compile import Array, bind, helper, kernel, prange, serial
-from fastrand._core.intrinsics import INT64, Definition, call, intrinsic
+from fastrand._core.compile import Array, bind, helper, inline, kernel, prange, serial
+from fastrand._core.intrinsics import INT64, Definition, address_of, call, fetch_add, intrinsic
 
 P = ParamSpec("P")
 
@@ -22,14 +22,10 @@ P = ParamSpec("P")
 NEXT_TASK, ADDRESS, ARGUMENTS, FRAME_WORDS = 0, 8, 9, 120
 
 
-@intrinsic(int)
-def claim(_: Any, counter: Any) -> Definition:
+@inline
+def claim(counter: Array) -> int:
     """Add one to `counter[0]` atomically, and return the value it had."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        return b.atomic_rmw("add", context.make_array(counter)(context, b, args[0]).data, INT64(1), "monotonic")
-
-    return types.int64(counter), emit
+    return fetch_add(address_of(counter), 1)
 
 
 @intrinsic(object)
