@@ -158,9 +158,9 @@ def test_a_schema_is_read_from_the_signature():
 
 def test_allowed_computed_and_unbounded_counts():
     fr.register_op("Negate", num_inputs={1, 3}, num_outputs=lambda inputs: inputs)(lambda *xs: tuple(-x for x in xs))
-    fr.register_op("Split", num_outputs=(1, None))(lambda x, *, num_output: tuple(np.split(x, num_output)))
+    fr.register_op("Chunks", num_outputs=(1, None))(lambda x, *, num_output: tuple(np.split(x, num_output)))
     assert Functional.Negate(1, 2, 3) == (-1, -2, -3)
-    assert Functional.Split(np.arange(6), num_output=3).output_2.tolist() == [4, 5]
+    assert Functional.Chunks(np.arange(6), num_output=3).output_2.tolist() == [4, 5]
     with pytest.raises(ValueError, match="Negate takes 1 or 3 inputs, not 2"):
         Functional.Negate(1, 2)
     with pytest.raises(ValueError, match="Negate gives 3 outputs"):
