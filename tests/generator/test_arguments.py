@@ -134,6 +134,7 @@ def test_a_count_too_large_for_its_dtype_is_an_error_and_leaves_out_alone(size):
         (lambda rng: rng.normal(out=np.broadcast_to(0.0, 2)), ValueError, "out is read-only"),
         (lambda rng: rng.standard_gamma(1, out=np.zeros(4)[::2]), ValueError, r"gamma\(out=\) takes any layout"),
         (lambda rng: rng.uniform([0, 5], [[9], [3]]), ValueError, r"low\[1\]=5, high\[1, 0\]=3"),
+        (lambda rng: rng.uniform(-(10**308), 10**308), OverflowError, "high - low must be finite"),
         (lambda rng: rng.binomial(np.nan, 0.5), ValueError, "n must be finite"),
         (lambda rng: rng.binomial(2**63, 0.5), ValueError, "n must be finite and fit int64"),
         (lambda rng: rng.integers(300, dtype="u1"), ValueError, "high=300 is out of bounds for uint8"),

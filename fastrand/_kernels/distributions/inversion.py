@@ -5,7 +5,15 @@ import math
 from fastrand._core.compile import inline
 from fastrand._core.intrinsics import fma
 from fastrand._core.vmath import exp, expm1, log_normal, log_unit, open_unit, point_on_circle, signed
-from fastrand._kernels.distributions.spec import ANY, NATIVE_FLOATS, NON_NEGATIVE, POSITIVE, Distribution, Relation
+from fastrand._kernels.distributions.spec import (
+    ANY,
+    GREATEST,
+    NATIVE_FLOATS,
+    NON_NEGATIVE,
+    POSITIVE,
+    Distribution,
+    Relation,
+)
 from fastrand._kernels.distributions.tiles import from_bits
 
 
@@ -92,5 +100,5 @@ TRIANGULAR = Distribution(
     Relation(lambda left, mode, right: left > mode, "left > mode"),
     Relation(lambda left, mode, right: mode > right, "mode > right"),
     Relation(lambda left, mode, right: left == right, "left == right"),
-    Relation(lambda left, mode, right: right - left == math.inf, "right - left must be finite"),
+    Relation(lambda left, mode, right: right - left > GREATEST, "right - left must be finite"),
 )

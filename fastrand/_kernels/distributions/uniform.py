@@ -1,14 +1,20 @@
 """Uniform floats, and the coin flips made from them."""
 
-import math
-
 import numpy as np
 
 from fastrand._core.compile import Array, f32, f64, i32, inline, u32
 from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma, like
 from fastrand._core.streams import unit
 from fastrand._core.vmath import narrow_twin
-from fastrand._kernels.distributions.spec import ANY, INTEGER_TYPES, NATIVE_FLOATS, PROBABILITY, Distribution, Relation
+from fastrand._kernels.distributions.spec import (
+    ANY,
+    GREATEST,
+    INTEGER_TYPES,
+    NATIVE_FLOATS,
+    PROBABILITY,
+    Distribution,
+    Relation,
+)
 from fastrand._kernels.distributions.tiles import from_bits
 
 
@@ -70,7 +76,7 @@ UNIFORM = Distribution(
     from_bits(uniform, native=True),
     0.5,
     {"low": ANY, "high": ANY},
-    Relation(lambda low, high: (abs(high - low) < math.inf) ^ True, "high - low must be finite", OverflowError),
+    Relation(lambda low, high: (abs(high - low) <= GREATEST) ^ True, "high - low must be finite", OverflowError),
     Relation(lambda low, high: high < low, "high - low < 0"),
     dtypes=NATIVE_FLOATS,
 )
