@@ -17,6 +17,10 @@ def ids(distinct, n=N, seed=0):
     return rng.integers(-(2**63), 2**63, distinct)[rng.integers(distinct, size=n)]
 
 
+def clicks():
+    return np.random.default_rng(0).zipf(1.3, N)
+
+
 def words(distinct, n, seed=0):
     rng = np.random.default_rng(seed)
     letters = rng.integers(ord("a"), ord("z") + 1, (distinct, 12), np.uint32)
@@ -131,6 +135,8 @@ SPEED = [
     sorted_counted("1e3 distinct", 10**3, (2.6, 5)),
     sorted_counted("1e5 distinct", 10**5, (2.6, 3.9)),
     sorted_counted("mostly distinct", 3 * N, (1, 1.6)),
+    Case("unique_with_counts, Zipf", N, with_counts, HASHERS, clicks, (2.5, 4), (0, 0)),
+    Case("sorted unique with counts, Zipf", N, sorted_counts, SORTERS, clicks, (1, 2), (0, 0)),
     against_numpy(
         "sorted unique with inverse, mostly distinct",
         N // 4,
@@ -189,7 +195,7 @@ def sweep(size):
         return np.random.default_rng(size)
 
     numbers = {
-        "Zipf": lambda: rng().zipf(1.3, size),
+        "Zipf": lambda: rng().zipf(1.25, size) * 7919,
         "sorted": lambda: np.sort(rng().integers(size // 7 + 1, size=size)),
         "strided int32": lambda: rng().integers(70_000, size=(size, 2), dtype=np.int32)[:, 0],
         "float32": lambda: rng().lognormal(size=size).astype(np.float32),

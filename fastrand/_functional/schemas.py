@@ -5,8 +5,7 @@ import keyword
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from types import MappingProxyType
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from fastrand._core.checks import as_integer
@@ -50,7 +49,7 @@ class Schema:
     input_counts: Counts
     output_counts: Counts
     calculate_outputs: Callable[[int], int] | None
-    in_place: Mapping[int, int]
+    in_place: Mapping[int, int] = field(hash=False)
 
     def count_outputs(self, num_inputs: int, num_output: int | None = None) -> int:
         """Return how many outputs a call gives. Raises ValueError for a count that the schema forbids."""
@@ -133,5 +132,5 @@ def read_schema(
         input_counts=_as_counts(num_inputs, "num_inputs"),
         output_counts=output_counts,
         calculate_outputs=num_outputs if callable(num_outputs) else None,
-        in_place=MappingProxyType(dict(in_place)),
+        in_place=dict(in_place),
     )

@@ -4,11 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastrand._core import launch
 from fastrand._core.compile import Array
 from fastrand._kernels.unique.buckets import group_in_buckets
 from fastrand._kernels.unique.chunks import group_in_chunks
+from fastrand._kernels.unique.common import without_common
 from fastrand._kernels.unique.estimate import estimate
-from fastrand._kernels.unique.keys import Source, as_words, number_source
+from fastrand._kernels.unique.keys import TILE, Source, as_words, number_source
 from fastrand._kernels.unique.moves import inverted, look_up, take
 from fastrand._kernels.unique.order import stable_order
 from fastrand._kernels.unique.presorted import group_presorted
@@ -25,6 +27,9 @@ ALWAYS_ARGSORT, ALWAYS_STABLE = 12_000, 2_000
 # Hashing first pays once a key repeats this often, against a sort and against an argsort.
 REPEATS_TO_BEAT_SORT, REPEATS_TO_BEAT_ARGSORT = 32, 8
 CACHED_SORT = 1 << 22  # Bytes. A sort that stays in cache is harder to beat.
+MOST_UNCOMMON = 0.5  # Counting the common values before a sort pays if it leaves at most this share.
+MOST_SIFTED = 3_000  # With more keys than this, so many lose their slot in the sieve that a hash table is quicker,
+LONG_TAIL = 16  # unless rare keys multiply their number by this.
 
 
 class Wanted(NamedTuple):
@@ -92,22 +97,33 @@ def _restore_zero_and_nans(x: Array, values: Array) -> None:
     for targets, matches in ((zeros[: np.count_nonzero(zeros == 0)], np.logical_not), (values[nans:], np.isnan)):
         start = filled = 0
         while filled < targets.size:
-            part = x[start : start + SHORT]
+            part = x[start : start + min(start + TILE, SHORT)]
             found = part[matches(part)][: targets.size - filled]
             targets[filled : filled + found.size] = found
-            start, filled = start + SHORT, filled + found.size
+            start, filled = start + part.size, filled + found.size
 
 
-def _sort_long(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
-    order, ordered = stable_order(x) if wanted.first or wanted.inverse else (NOTHING, sorted_copy(x))
+def _runs_of(ordered: Array, order: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
     runs = Runs(number_source(ordered, equal_nan))
     first, counts = (np.empty(runs.size if asked else 0, INT64) for asked in (wanted.first, wanted.counts))
-    values, inverse = runs.values(as_words(ordered), counts).view(x.dtype), wanted.new_inverse(x.size)
+    values, inverse = runs.values(as_words(ordered), counts).view(ordered.dtype), wanted.new_inverse(order.size)
     if order.size:
         runs.places(order, first, inverse)
-    elif x.dtype.kind == "f":
-        _restore_zero_and_nans(x, values)
     return values, Groups(first, inverse, counts)
+
+
+def _sort_long(x: Array, equal_nan: bool, wanted: Wanted, skewed: bool) -> tuple[Array, Groups]:
+    if wanted.first or wanted.inverse:
+        order, ordered = stable_order(x)
+        return _runs_of(ordered, order, equal_nan, wanted)
+    rest, common, dropped = without_common(x, equal_nan) if skewed else (x, NOTHING, NOTHING)
+    values, groups = _runs_of(sorted_copy(rest, overwrite=skewed), NOTHING, equal_nan, wanted)
+    if skewed and wanted.counts:
+        order = common.argsort()  # A search for ascending values stays in cache.
+        np.add.at(groups.counts, values.searchsorted(common[order]), dropped[order])
+    if x.dtype.kind == "f":
+        _restore_zero_and_nans(x, values)
+    return values, groups
 
 
 def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
@@ -120,11 +136,15 @@ def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Gr
     if guess.may_ascend and (groups := group_presorted(source, wanted.new_inverse(x.size))):
         return take(x, groups.first), groups
     repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if x.nbytes < CACHED_SORT else 1)
-    if guess.likely * repeats <= x.size:
+    # What is not common is copied on one thread, so the more threads, the less of it there may be.
+    most_uncommon = (MOST_UNCOMMON / 3 if x.nbytes < CACHED_SORT else MOST_UNCOMMON) / launch.threads_for(x.size / 8)
+    skewed = x.itemsize > 2 and 1 - guess.common < most_uncommon
+    sifting_wins = skewed and not needs_order and guess.distinct <= max(MOST_SIFTED, guess.likely / LONG_TAIL)
+    if guess.likely * repeats <= x.size and not sifting_wins:
         inverse = wanted.new_inverse(x.size)
         groups = group_short(source, inverse) if x.size <= SHORT else group_in_chunks(source, guess, inverse)
         if groups:
             values = take(x, groups.first)
             return reordered(values, groups, ascending(values))
         del inverse
-    return _sort_long(x, equal_nan, wanted)
+    return _sort_long(x, equal_nan, wanted, skewed)

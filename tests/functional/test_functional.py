@@ -36,6 +36,7 @@ def test_results_and_ops_can_be_sent_to_other_processes():
     for clone in (copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))):
         assert clone(Functional.Unique([5, 3])).remapping.tolist() == [1, 0]
         assert clone(Functional.Unique) is Functional.Unique
+        assert {clone(fr.schema("Shuffle"))} == {fr.schema("Shuffle")}
 
 
 def test_unique():

@@ -52,6 +52,12 @@ PATTERNS = {
     "float32": lambda rng: with_nans(rng, rng.normal(size=N).astype(np.float32), 99),
     "float64": lambda rng: with_nans(rng, rng.normal(size=N), N // 10),
     "rounded floats": lambda rng: with_nans(rng, rng.normal(size=N).round(1), 99),
+    "long-tailed floats": lambda rng: with_nans(rng, 1 / rng.zipf(1.5, N), N // 3),
+    "long-tailed float32": lambda rng: with_nans(rng, rng.zipf(1.5, N).astype(np.float32), 99),
+    "mostly NaT": lambda rng: np.where(rng.random(N) < 0.95, -(2**63), rng.integers(10**9, size=N)).view("m8[s]"),
+    "common but never sampled": lambda rng: with_value_at(
+        np.full(N, 5), slice(0, N, 129), drawn(rng, 999, N // 129 + 1)
+    ),
     "times": lambda rng: with_nats(rng, rng.integers(-(10**12), 10**12, N)),
     "few times": lambda rng: with_nats(rng, rng.integers(99, size=N)),
 }

@@ -1,12 +1,15 @@
 """Inputs long enough for the tables, the buckets and the parallel sort."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import fastrand as fr
 from fastrand._core import launch
-from fastrand._kernels.unique import buckets, chunks, rows, sort
+from fastrand._kernels.unique import buckets, chunks, common, rows, sort
 from fastrand._unique import records
 from tests.unique.oracles import EVERYTHING, assert_same, check_every_way, in_first_seen_order
 from tests.unique.patterns import PATTERNS, drawn
@@ -56,6 +59,29 @@ def test_the_paths_of_huge_inputs(monkeypatch, rng):
     monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
     monkeypatch.setattr(buckets, "MAX_NARROW", 0)
     check_every_way(PATTERNS["float64"](rng))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("name", ["steep zipf", "long-tailed floats", "common but never sampled"])
+def test_common_values_are_counted_over_many_launches(name, threads, monkeypatch, rng):
+    monkeypatch.setattr(common, "launch", type("Planner", (), {"threads_for": lambda _: threads}))
+    monkeypatch.setattr(common, "STRETCH", 7_001)
+    x = PATTERNS[name](rng)
+    rest, dropped_values, dropped = common.without_common(x, equal_nan=True)
+    np.testing.assert_array_equal(np.sort(np.append(rest, dropped_values.repeat(dropped))), np.sort(x))
+    assert rest.size < x.size / 5 or name == "common but never sampled"
+
+
+def test_a_sorted_copy_is_freed_without_the_garbage_collector(monkeypatch, rng):
+    monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
+    x = PATTERNS["half distinct"](rng)
+    sort.sorted_copy(x)  # The compiler has cycles of its own.
+    gc.disable()
+    try:
+        result = weakref.ref(sort.sorted_copy(x))
+        assert result() is None
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])

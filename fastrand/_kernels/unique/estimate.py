@@ -20,6 +20,7 @@ CLOSER_LOOK = 100  # A long tail is judged on one value in this many; fewer cann
 class Estimate(NamedTuple):
     distinct: int  # Too low if the keys have a long tail of rare ones.
     likely: int  # With such a tail allowed for.
+    common: float  # The share of the values whose keys the sample holds (Good, 1953).
     lowest: int  # Of the keys in the sample.
     highest: int
     may_ascend: bool  # Whether the sampled keys rise with their positions.
@@ -71,4 +72,4 @@ def estimate(source: Source) -> Estimate:
     if _skew(once, twice, thrice) > 0.25:
         size = max(keys.size, min(source.length // CLOSER_LOOK, 2 * SHORT))
         likely = min(max(distinct, int(_with_long_tail(source, size))), source.length)
-    return Estimate(distinct, likely, int(keys.min()), int(keys.max()), _rise_with_position(keys))
+    return Estimate(distinct, likely, 1 - once / keys.size, int(keys.min()), int(keys.max()), _rise_with_position(keys))

@@ -84,7 +84,9 @@ def _sort_buckets(x: Array, bounds: Array) -> None:
             errors.append(error)
 
     callback = Callback(sort)
-    _sort_bucket(len(unsorted), x.size * SORT_NS / len(unsorted), ctypes.cast(callback, ctypes.c_void_p).value or 0)
+    # ctypes.cast would tie the callback in a cycle, and so keep `x` until the next garbage collection.
+    address = ctypes.c_size_t.from_address(ctypes.addressof(callback)).value
+    _sort_bucket(len(unsorted), x.size * SORT_NS / len(unsorted), address)
     if errors or unsorted:  # Only a signal that lands just before the `try` leaves no error.
         raise errors[0] if errors else KeyboardInterrupt
 
