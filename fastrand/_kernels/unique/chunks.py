@@ -73,8 +73,9 @@ def _slots_for(distinct: int, values: int) -> int:
 
 
 def _first_tables(rows: int, values: int, guess: Estimate) -> Tables:
-    slots = _slots_for(guess.distinct, values)
-    capacity = max(2 * guess.distinct, slots // 4)
+    distinct = max(guess.distinct, 2 * guess.likely // 3)  # A long tail is seldom looked up, so may be packed closer.
+    slots = _slots_for(distinct, values)
+    capacity = max(2 * distinct, slots // 4)
     span = guess.highest - guess.lowest
     direct_slots = 1 << (span + span // 16 + 64).bit_length()  # With room for what the sample missed.
     if direct_slots > 2 * slots:
