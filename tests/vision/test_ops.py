@@ -9,7 +9,7 @@ from fastrand import vision
 from tests.support.stats import assert_counts, assert_outcomes
 from tests.vision.oracle import in_pillow, photos, pillow
 
-FACTORS = 0, 0.01, 0.1, 0.73, 1, 1.27, 1.9, 2.5, 300, 1e30
+FACTORS = 0, 0.01, 0.1, 0.73, 1, 1.27, 1.9, 2.5, 300, 1e6
 MAGNITUDES = {
     "ShearX": (0, 1e-9, 0.1, -0.3, 0.99, -7.3, 5000),
     "ShearY": (0, 1e-9, 0.1, -0.3, 0.99, -7.3, 5000),
@@ -41,6 +41,12 @@ def test_equals_pillow(images, name, arguments):
     op = getattr(vision, name)(*arguments)
     for image in images:
         assert_array_equal(op(image), pillow(name, image, *arguments), strict=True)
+
+
+@pytest.mark.parametrize("name", ["Brightness", "Color", "Contrast", "Sharpness"])
+def test_a_factor_at_which_pillow_overflows_saturates(images, name):
+    for image in images:
+        assert_array_equal(getattr(vision, name)(1e30)(image), pillow(name, image, 1e6))
 
 
 @pytest.mark.parametrize("name", ["ShearX", "ShearY", "TranslateX", "TranslateY", "Rotate"])

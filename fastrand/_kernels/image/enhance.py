@@ -21,11 +21,11 @@ ROOM = SPAN + BLOCK  # Those that it touches.
 
 @intrinsic(int)
 def _blend(_: Any, base: Any, value: Any, factor: Any) -> Definition:
-    """base + factor * (value - base) for two bytes: in float32, then truncated and clipped."""
+    """base + factor * (value - base) for two bytes: in float32, then rounded half up and clipped."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         start, end = (b.uitofp(byte, FLOAT) for byte in args[:2])
-        mixed = b.fptosi(b.fadd(start, b.fmul(args[2], b.fsub(end, start))), INT32)
+        mixed = b.fptosi(b.fadd(b.fadd(start, b.fmul(args[2], b.fsub(end, start))), FLOAT(0.5)), INT32)
         for relation, limit in (">", INT32(0)), ("<", INT32(255)):
             mixed = b.select(b.icmp_signed(relation, mixed, limit), mixed, limit)
         return b.trunc(mixed, BYTE)
@@ -80,7 +80,7 @@ def _color_span(_: Any, source: Any, target: Any, start: Any, factor: Any) -> De
             ]
         greys = [grey.call("llvm.trunc.v16f32") for grey in greys]
         for at, block, grey in zip(starts, blocks, greys, strict=True):
-            blended = [(grey + (channel - grey) * args[3]).to(INT32) for channel in block]
+            blended = [(grey + (channel - grey) * args[3] + 0.5).to(INT32) for channel in block]
             packed_pixels(context, blended).pick([*range(48), *[0] * 16]).store(context, target, args[1], at)
         return context.get_dummy_value()
 

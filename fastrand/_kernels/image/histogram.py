@@ -36,10 +36,10 @@ def autocontrast(step: Array, source: Array, target: Array, height: int, width: 
         low, high = u8(255), u8(0)
         for i in range(RANGE_BLOCK // PIXEL):
             low, high = min(low, lows[u64(PIXEL * i + channel)]), max(high, highs[u64(PIXEL * i + channel)])
-        scale = 255.0 / (high - low) if high > low else 1.0
-        offset = low * scale if high > low else 0.0
+        origin, reciprocal = (f64(low), 1.0 / (high - low)) if high > low else (0.0, 1.0 / 255)
         for level in range(LEVELS):
-            target[u64(channel * LEVELS + level)] = min(max(i32(level * scale - offset), i32(0)), i32(255))
+            stretched = i32(((level - origin) * 255 + 0.5) * reciprocal)  # A floor division, as in `equalize`.
+            target[u64(channel * LEVELS + level)] = min(max(stretched, i32(0)), i32(255))
     return 0
 
 
