@@ -39,7 +39,8 @@ class Ops(BuiltinOps):
     __slots__ = ()
 
     def __getattr__(self, name: str) -> Callable[..., Outputs]:
-        raise AttributeError(f"Functional has no op {name!r}; {suggestion(name, SCHEMAS)}")
+        # With no `name`, Python adds no second suggestion of its own.
+        raise AttributeError(f"Functional has no op {name!r}; {suggestion(name, SCHEMAS)}", name=None)
 
 
 Functional = Ops()

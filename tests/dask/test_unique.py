@@ -25,7 +25,7 @@ DATA = {
     "many": lambda rng, n: rng.integers(n, size=n).astype(">u4"),
     "NaNs": with_nans,
     "NaTs": lambda rng, n: np.where(
-        rng.random(n) < 0.1, np.timedelta64("NaT"), rng.integers(n, size=n).astype("m8[h]")
+        rng.random(n) < 0.1, np.timedelta64("NaT", "h"), rng.integers(n, size=n).astype("m8[h]")
     ),
     "complex": lambda rng, n: with_nans(rng, 2 * n).view(complex),
     "strings": lambda rng, n: rng.integers(n, size=n).astype("U5"),

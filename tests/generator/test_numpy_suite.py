@@ -18,6 +18,7 @@ PIN_VALUES = {
     "TestRandomDist::test_permuted_with_strides",
     "TestRandomDist::test_random",
     "TestRandomDist::test_vonmises_large_kappa",
+    "TestRegression::test_binomial_btpe_sign_fix",
     "TestRegression::test_call_within_randomstate",
     "TestRegression::test_permutation_subclass",
     "test_ragged_shuffle",

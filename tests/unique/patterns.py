@@ -33,7 +33,7 @@ PATTERNS = {
     "narrow range with an outlier": lambda rng: with_value_at(rng.integers(500, size=N), N - 999, 2**62),
     "narrow range that fills": lambda rng: np.append(rng.integers(2, size=N) * 3000, np.arange(900)),
     "descending runs": lambda rng: np.sort(drawn(rng, 5_000))[::-1],
-    "ascending": lambda rng: np.sort(with_nans(rng, rng.normal(size=N).round(4), 99)),
+    "ascending": lambda rng: np.sort(with_nans(rng, rng.normal(size=N).round(4), 99), kind="stable"),
     "ascending but for one": lambda rng: with_value_at(np.arange(N) // 3, 2**17, 43_000),
     "zipf": lambda rng: rng.zipf(1.2, N),
     "steep zipf": lambda rng: rng.zipf(1.6, N),
