@@ -135,8 +135,8 @@ SPEED = [
     sorted_counted("1e3 distinct", 10**3, (2.6, 5)),
     sorted_counted("1e5 distinct", 10**5, (2.6, 3.9)),
     sorted_counted("mostly distinct", 3 * N, (1, 1.6)),
-    Case("unique_with_counts, Zipf", N, with_counts, HASHERS, clicks, (2.5, 4), (0, 0)),
-    Case("sorted unique with counts, Zipf", N, sorted_counts, SORTERS, clicks, (1, 2), (0, 0)),
+    Case("unique_with_counts, Zipf", N, with_counts, HASHERS, clicks, (2.5, 4), (1.25, 1.5)),
+    Case("sorted unique with counts, Zipf", N, sorted_counts, SORTERS, clicks, (1, 2), (1.5, 2.1)),
     against_numpy(
         "sorted unique with inverse, mostly distinct",
         N // 4,
