@@ -28,8 +28,12 @@ def duration(seconds):
     return f"{float(f'{seconds / (size or 1e-9):.3g}'):g} {unit}"
 
 
+def digits(number):
+    return f"{number:.{0 if number >= 20 else 1 if number >= 3 else 2}f}"
+
+
 def ratio(row):
-    text = f"{row['ratio']:.{0 if row['ratio'] >= 20 else 1 if row['ratio'] >= 3 else 2}f}"
+    text = digits(row["ratio"])
     return text if row["ratio"] >= row["target"] else f"**{text}**"
 
 
@@ -38,7 +42,7 @@ def fastest(row):
 
 
 def table(header, lines):
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *lines])
+    return "\n".join(f"| {' | '.join(cells[: len(header)])} |" for cells in [header, ["---"] * len(header), *lines])
 
 
 def by_family(items, family_of):
@@ -54,11 +58,12 @@ def speed_tables(pairs):
         for pair in group:
             one = pair[0]
             time, peer = fastest(one)
-            numpy = f"{one['peers']['NumPy'] / one['ours']:.1f}" if one["peers"].get("NumPy") else ""
+            numpy = digits(one["peers"]["NumPy"] / one["ours"]) if one["peers"].get("NumPy") else ""
             ratios, targets = (" / ".join(map(show, pair)) for show in (ratio, lambda row: f"{row['target']:g}"))
             each = [duration(seconds / one["elements"]) for seconds in (one["ours"], time)]
             lines.append([one["name"], each[0], f"{peer} {each[1]}", ratios, targets, numpy])
-        yield f"### {family}\n\n" + table(["Case", "Ours", "Fastest peer", "Ratio", "Target", "To NumPy"], lines)
+        header = ["Case", "Ours", "Fastest peer", "Ratio", "Target", "To NumPy"]
+        yield f"### {family}\n\n" + table(header if any(line[-1] for line in lines) else header[:-1], lines)
 
 
 def sweep_tables(pairs):
@@ -92,14 +97,15 @@ def main(path):
     memory = [[row["name"], f"{row['ratio']:.2g}", row["unit"]] for row in run["rows"] if row["kind"] == "memory"]
     versions = ", ".join(f"{name} {run['versions'].get(name, 'absent')}" for name in PACKAGES)
     machine = f"{speed[0][-1]['threads']} cores of an {run['cpu']} ({run['target']}), {run['system']}"
+    sizes = "A size counts values, or an image's bytes. The last six kinds of `unique` stop at 1,000,000."
     parts = [
         f"Measured on {machine}, Python {run['python']}, with {versions}.",
         "![Ratio to the fastest peer, for each gated case](benchmarks.png)",
-        "## Speed\n\nTimes are for each element, on one thread.",
+        "## Speed\n\nTimes are for each value, row or image, and they and the last column are on one thread.",
         *speed_tables(speed),
         "## Memory\n\nA call's peak beyond what it returns.",
         table(["Case", "Ratio", "To"], memory),
-        "## Every op at four sizes\n\nRatios on parameters and data that nothing was tuned to.",
+        f"## Every op at four sizes\n\nRatios on other parameters and data than the gates use. {sizes}",
         *sweep_tables(sweep),
     ]
     generated = "\n\n".join([START, *parts, END])

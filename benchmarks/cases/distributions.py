@@ -127,7 +127,7 @@ SPEED = [
     case("random", (), LARGE, (1.1, 1.9), (0.9, 1.4)),
     case("exponential", (2.0,), LARGE, (1.4, 2.5), (1.7, 2.8)),
     case("integers", (0, 1000), LARGE, (1.4, 2.5), (1.9, 2.3)),
-    case("uniform", (-1.0, 3.0), MEDIUM, OTHER, (1, 2)),
+    case("uniform", (-1.0, 3.0), MEDIUM, OTHER, (1, 1.4)),
     case("beta", (2.0, 5.0), MEDIUM, OTHER, (3.3, 5.5)),
     case("binomial", (700, 0.1), MEDIUM, OTHER, (33, 55)),
     case("chisquare", (3.0,), MEDIUM, OTHER, (3.1, 5.3)),

@@ -17,7 +17,7 @@ RNG, NUMPY = fr.default_rng(0), np.random.default_rng(0)
 
 def both(call):
     """The same call on our generator and on NumPy's: (ours, peers)."""
-    return lambda data: partial(call, RNG, data), {"numpy": lambda data: partial(call, NUMPY, data)}
+    return lambda data: partial(call, RNG, data), {"NumPy": lambda data: partial(call, NUMPY, data)}
 
 
 def probabilities(n, seed=0):
@@ -119,7 +119,7 @@ def negatives(name, count, k, weighted=False, graph=(), **limits):
         cumulative = zipf(items, 0.75).cumsum() if weighted else None
         return lambda: plain_negatives(m.indptr, m.indices, items, data[1](), k, cumulative)
 
-    return Case(name, count * k, ours, {"numba loop": plain}, partial(batches, count, *graph), **limits)
+    return Case(name, count * k, ours, {"Numba loop": plain}, partial(batches, count, *graph), **limits)
 
 
 def neighbors(name, count, k, weighted=False, graph=(), **limits):
@@ -132,8 +132,8 @@ def neighbors(name, count, k, weighted=False, graph=(), **limits):
     def plain_weighted(data):
         return lambda: plain_weighted_neighbors(data[0].indptr, data[0].indices, data[0].data, data[1](), k)
 
-    uniform = {"numba set": partial(plain, True), "numba scan": partial(plain, False)}
-    peers = {"numba loop": plain_weighted} if weighted else uniform
+    uniform = {"Numba set": partial(plain, True), "Numba scan": partial(plain, False)}
+    peers = {"Numba loop": plain_weighted} if weighted else uniform
     return Case(name, count, ours, peers, partial(batches, count, *graph), **limits)
 
 
@@ -156,7 +156,7 @@ def torch_call(name, array, *arguments):
 
 
 def distinct(name, n, k, **limits):
-    peers = {"numpy": lambda _: partial(NUMPY.choice, n, k, replace=False)}
+    peers = {"NumPy": lambda _: partial(NUMPY.choice, n, k, replace=False)}
     if k > 100 and n < 2**31:  # Short calls are held to NumPy alone.
         peers["randompack"] = lambda _: randompack("sample", n, k)
     return Case(name, k, lambda _: partial(fr.sample_unique, n, k, rng=RNG), peers, **limits)
@@ -165,21 +165,21 @@ def distinct(name, n, k, **limits):
 def permutation(name, n, **limits):
     ours, peers = both(lambda rng, _: rng.permutation(n))
     if n > 100:
-        peers |= {"randompack": lambda _: randompack("perm", n), "mkl": lambda _: mkl_permutation(n)}
+        peers |= {"randompack": lambda _: randompack("perm", n), "MKL": lambda _: mkl_permutation(n)}
     return Case(name, n, ours, peers, **limits)
 
 
 def alias(name, count, data, **limits):
     peers = {
-        "scipy urn": lambda p: partial(DiscreteAliasUrn(p, random_state=NUMPY).rvs, count),
-        "numpy": lambda p: partial(NUMPY.choice, len(p), count, p=p),
+        "SciPy urn": lambda p: partial(DiscreteAliasUrn(p, random_state=NUMPY).rvs, count),
+        "NumPy": lambda p: partial(NUMPY.choice, len(p), count, p=p),
     }
     return Case(name, count, lambda p: partial(fr.AliasTable(p).sample, count, rng=RNG), peers, data, **limits)
 
 
 def weighted_distinct(name, n, k, weights, **limits):
     peers = {
-        "numpy": lambda p: partial(NUMPY.choice, n, k, replace=False, p=p),
+        "NumPy": lambda p: partial(NUMPY.choice, n, k, replace=False, p=p),
         "torch": lambda p: torch_call("multinomial", p, k),
     }
     ours = lambda p: partial(fr.sample_unique, n, k, weights=p, rng=RNG)  # noqa: E731
@@ -192,7 +192,7 @@ def by_cumsum(weights):
 
 
 def categorical(name, rows, n, **limits):
-    peers = {"numpy cumsum": lambda w: partial(by_cumsum, w), "torch": lambda w: torch_call("multinomial", w, 1)}
+    peers = {"NumPy cumsum": lambda w: partial(by_cumsum, w), "torch": lambda w: torch_call("multinomial", w, 1)}
     return Case(name, rows, lambda w: partial(RNG.categorical, w), peers, lambda: NUMPY.random((rows, n)), **limits)
 
 
@@ -320,21 +320,21 @@ def sweep(size):
             f"categorical, logits, {size}",
             size,
             lambda logits: partial(RNG.categorical, logits=logits),
-            {"numpy gumbel": lambda logits: partial(by_gumbel, logits)},
+            {"NumPy gumbel": lambda logits: partial(by_gumbel, logits)},
             lambda: NUMPY.standard_normal((max(size // 200, 1), min(size, 200)), np.float32),
         ),
         Case(
             f"uniform_sampling, {size}",
             size,
             lambda ids: partial(fr.uniform_sampling, ids, size, 50 * size, rng=RNG),
-            {"numpy": lambda ids: partial(uniform_by_numpy, ids)},
+            {"NumPy": lambda ids: partial(uniform_by_numpy, ids)},
             lambda: NUMPY.choice(50 * size, short, replace=False),
         ),
         Case(
             f"candidates, {size}",
             size,
             candidates,
-            {"numpy": lambda p: partial(NUMPY.choice, len(p), size, replace=False, p=p)},
+            {"NumPy": lambda p: partial(NUMPY.choice, len(p), size, replace=False, p=p)},
             partial(zipf, max(2 * size, 50_000), 0.6),
         ),
     ]

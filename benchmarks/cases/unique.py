@@ -70,12 +70,12 @@ def polars_counts(x):
 numpy_codes = call(np.unique, return_inverse=True, return_counts=True)
 with_counts = call(fr.unique_with_counts)
 sorted_counts = call(fr.unique, return_counts=True)
-HASHERS = {"pandas": pandas_codes, "arrow": arrow_codes}
-SORTERS = {"numpy": call(np.unique, return_counts=True), "polars": polars_counts}
+HASHERS = {"pandas": pandas_codes, "Arrow": arrow_codes}
+SORTERS = {"NumPy": call(np.unique, return_counts=True), "polars": polars_counts}
 
 
 def against_numpy(name, n, data, target=(1, 1), gate=(0, 0), **options):
-    return Case(name, n, call(fr.unique, **options), {"numpy": call(np.unique, **options)}, data, target, gate)
+    return Case(name, n, call(fr.unique, **options), {"NumPy": call(np.unique, **options)}, data, target, gate)
 
 
 def counted(name, distinct, gate, peers=HASHERS):
@@ -84,7 +84,7 @@ def counted(name, distinct, gate, peers=HASHERS):
 
 
 def sorted_counted(name, distinct, gate):
-    peers = SORTERS if distinct < N else {"numpy": SORTERS["numpy"]}  # polars then takes seconds.
+    peers = SORTERS if distinct < N else {"NumPy": SORTERS["NumPy"]}  # polars then takes seconds.
     return Case(f"sorted unique with counts, {name}", N, sorted_counts, peers, lambda: ids(distinct), (1, 2), gate)
 
 
@@ -92,6 +92,11 @@ def like_random_keys(name, data, gate):
     """Against ourselves, on random keys that are all distinct."""
     peers = {"random keys": lambda x: with_counts(np.random.default_rng(0).integers(2**63, size=x.size))}
     return Case(f"unique_with_counts, {name}", 10**6, with_counts, peers, data, (0.8, 0.8), gate)
+
+
+def shuffled_steps():
+    """In order, they would be grouped by their runs and never meet the hash."""
+    return np.random.default_rng(0).permutation(10**6)
 
 
 def changing(few_first):
@@ -121,7 +126,7 @@ def on_dask(name, n, distinct, parts, gate, **options):
 
     ours = contender(lambda x: importlib.import_module("fastrand.dask").unique_with_counts(x)[parts])
     theirs = contender(lambda x: importlib.import_module("dask.array").unique(x, **options))
-    return Case(f"Dask unique, {name}", n, ours, {"dask": theirs}, lambda: ids(distinct, n), (3, 3), gate)
+    return Case(f"Dask unique, {name}", n, ours, {"Dask": theirs}, lambda: ids(distinct, n), (3, 3), gate)
 
 
 def in_arrow(x):
@@ -131,7 +136,7 @@ def in_arrow(x):
 SPEED = [
     counted("1e3 distinct", 10**3, (2.4, 4.2)),
     counted("1e5 distinct", 10**5, (2.3, 3.1)),
-    counted("mostly distinct", 3 * N, (3, 4.8), {"torch": torch_codes, "numpy": numpy_codes}),
+    counted("mostly distinct", 3 * N, (3, 4.8), {"torch": torch_codes, "NumPy": numpy_codes}),
     sorted_counted("1e3 distinct", 10**3, (2.6, 5)),
     sorted_counted("1e5 distinct", 10**5, (2.6, 3.9)),
     sorted_counted("mostly distinct", 3 * N, (1, 1.6)),
@@ -152,9 +157,9 @@ SPEED = [
     rows("mostly distinct", 1000, (22, 30)),
     rows("floats, 3e4 distinct", 30, (50, 65), scale=0.1),
     rows("wide integers, mostly distinct", 1000, (13, 15), scale=10**15 + 1),
-    like_random_keys("keys i << 32", lambda: np.arange(10**6) << 32, (0.65, 0.65)),
-    like_random_keys("multiples of 2^12", lambda: np.arange(10**6) << 12, (0.65, 0.65)),
-    like_random_keys("floats 1e9 + i", lambda: np.arange(10**6) + 1e9, (0.65, 0.65)),
+    like_random_keys("keys i << 32", lambda: shuffled_steps() << 32, (0.65, 0.65)),
+    like_random_keys("multiples of 2^12", lambda: shuffled_steps() << 12, (0.65, 0.65)),
+    like_random_keys("floats 1e9 + i", lambda: shuffled_steps() + 1e9, (0.65, 0.65)),
     like_random_keys("all NaN", lambda: np.full(10**6, np.nan), (0.65, 0.65)),
     like_random_keys("few keys, then all distinct", lambda: changing(True), (0.8, 0.8)),
     like_random_keys("all distinct, then few keys", lambda: changing(False), (0.8, 0.8)),
@@ -167,7 +172,7 @@ SPEED = [
         "unique_with_counts, 100 values",
         100,
         with_counts,
-        {"numpy": numpy_codes},
+        {"NumPy": numpy_codes},
         lambda: ids(60, 100),
         gate=(1.7, 1.7),
     ),
@@ -204,7 +209,7 @@ def sweep(size):
     cases = []
     for name, data in numbers.items():
         cases += [
-            Case(f"unique_with_counts, {name}, {size}", size, with_counts, HASHERS | {"numpy": numpy_codes}, data),
+            Case(f"unique_with_counts, {name}, {size}", size, with_counts, HASHERS | {"NumPy": numpy_codes}, data),
             against_numpy(f"unique, {name}, {size}", size, data),
             against_numpy(f"unique with counts, {name}, {size}", size, data, return_counts=True),
             against_numpy(f"unique with inverse, {name}, {size}", size, data, return_inverse=True),

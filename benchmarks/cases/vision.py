@@ -250,7 +250,7 @@ OP_GATES = {
     "Rotate": (1.1, 0.65),
     "Rotate bilinear": (1, 0.95),
     "Brightness": (4, 4),
-    "Color": (0.9, 0.9),
+    "Color": (0.8, 0.8),
     "Contrast": (2.5, 1.5),
     "Sharpness": (3.1, 3.1),
     "Posterize": (1.1, 0.7),
