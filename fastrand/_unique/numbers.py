@@ -9,7 +9,7 @@ from fastrand._core.compile import Array
 from fastrand._kernels.unique.buckets import group_in_buckets
 from fastrand._kernels.unique.chunks import group_in_chunks
 from fastrand._kernels.unique.common import without_common
-from fastrand._kernels.unique.estimate import estimate
+from fastrand._kernels.unique.estimate import Estimate, estimate
 from fastrand._kernels.unique.keys import TILE, Source, as_words, number_source
 from fastrand._kernels.unique.moves import inverted, look_up, take
 from fastrand._kernels.unique.order import stable_order
@@ -103,27 +103,26 @@ def _restore_zero_and_nans(x: Array, values: Array) -> None:
             start, filled = start + part.size, filled + found.size
 
 
-def _runs_of(ordered: Array, order: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
+def _sort_long(x: Array, equal_nan: bool, wanted: Wanted, sift: bool) -> tuple[Array, Groups]:
+    rest, common, dropped = without_common(x, equal_nan) if sift else (x, NOTHING, NOTHING)
+    order, ordered = stable_order(x) if wanted.first or wanted.inverse else (NOTHING, sorted_copy(rest, overwrite=sift))
     runs = Runs(number_source(ordered, equal_nan))
     first, counts = (np.empty(runs.size if asked else 0, INT64) for asked in (wanted.first, wanted.counts))
-    values, inverse = runs.values(as_words(ordered), counts).view(ordered.dtype), wanted.new_inverse(order.size)
+    values, inverse = runs.values(as_words(ordered), counts).view(x.dtype), wanted.new_inverse(x.size)
+    if sift and wanted.counts:
+        rising = common.argsort()  # A search for ascending values stays in cache.
+        np.add.at(counts, values.searchsorted(common[rising]), dropped[rising])
     if order.size:
         runs.places(order, first, inverse)
+    elif x.dtype.kind == "f":
+        _restore_zero_and_nans(x, values)
     return values, Groups(first, inverse, counts)
 
 
-def _sort_long(x: Array, equal_nan: bool, wanted: Wanted, skewed: bool) -> tuple[Array, Groups]:
-    if wanted.first or wanted.inverse:
-        order, ordered = stable_order(x)
-        return _runs_of(ordered, order, equal_nan, wanted)
-    rest, common, dropped = without_common(x, equal_nan) if skewed else (x, NOTHING, NOTHING)
-    values, groups = _runs_of(sorted_copy(rest, overwrite=skewed), NOTHING, equal_nan, wanted)
-    if skewed and wanted.counts:
-        order = common.argsort()  # A search for ascending values stays in cache.
-        np.add.at(groups.counts, values.searchsorted(common[order]), dropped[order])
-    if x.dtype.kind == "f":
-        _restore_zero_and_nans(x, values)
-    return values, groups
+def _is_worth_sifting(x: Array, guess: Estimate) -> bool:
+    most_uncommon = MOST_UNCOMMON / 3 if x.nbytes < CACHED_SORT else MOST_UNCOMMON
+    # What is not common is copied on one thread, so the more threads, the less of it there may be.
+    return x.itemsize > 2 and 1 - guess.common < most_uncommon / launch.threads_for(x.size / 8)
 
 
 def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
@@ -136,10 +135,8 @@ def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Gr
     if guess.may_ascend and (groups := group_presorted(source, wanted.new_inverse(x.size))):
         return take(x, groups.first), groups
     repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if x.nbytes < CACHED_SORT else 1)
-    # What is not common is copied on one thread, so the more threads, the less of it there may be.
-    most_uncommon = (MOST_UNCOMMON / 3 if x.nbytes < CACHED_SORT else MOST_UNCOMMON) / launch.threads_for(x.size / 8)
-    skewed = x.itemsize > 2 and 1 - guess.common < most_uncommon
-    sifting_wins = skewed and not needs_order and guess.distinct <= max(MOST_SIFTED, guess.likely / LONG_TAIL)
+    sift = not needs_order and _is_worth_sifting(x, guess)
+    sifting_wins = sift and guess.distinct <= max(MOST_SIFTED, guess.likely / LONG_TAIL)
     if guess.likely * repeats <= x.size and not sifting_wins:
         inverse = wanted.new_inverse(x.size)
         groups = group_short(source, inverse) if x.size <= SHORT else group_in_chunks(source, guess, inverse)
@@ -147,4 +144,4 @@ def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Gr
             values = take(x, groups.first)
             return reordered(values, groups, ascending(values))
         del inverse
-    return _sort_long(x, equal_nan, wanted, skewed)
+    return _sort_long(x, equal_nan, wanted, sift)
