@@ -57,7 +57,7 @@ def _table_of_commonest(x: Array, equal_nan: bool) -> Array:
         sample = np.where(np.isnan(sample), 0, sample)
     words, counts = np.unique(as_words(sample), return_counts=True)
     words = words[counts.clip(max=255).astype(np.uint8).argsort(kind="stable")]
-    slots = min(2 << min(16 * words.size, 2 * sample.size).bit_length(), MAX_SLOTS)
+    slots = min(2 << (2 * sample.size).bit_length(), MAX_SLOTS)
     table = np.full(slots, words[-1])  # Away from its own slot, a word matches nothing.
     _place(words, SEED, table)
     return table
