@@ -11,7 +11,8 @@ import numpy as np
 from numba.core.registry import cpu_target
 
 import fastrand
-from fastrand._core import cache, launch
+from fastrand._core import launch
+from fastrand._core.llvm import cache
 from fastrand._warmup import FAMILIES, warm_up
 
 FEATURES = "sse4.2", "avx", "avx2", "fma", "bmi2", "avx512f", "avx512dq", "avx512bw", "avx512vbmi", "neon", "sve"

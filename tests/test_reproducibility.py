@@ -17,7 +17,7 @@ def digests_elsewhere(family, preamble="", **environment):
 
 def test_streams_are_those_of_this_release(family):
     # After a deliberate change, say so in CHANGELOG.md and run `python -m tests.battery`.
-    assert digests(family) == json.loads(PINNED.read_text())[family]
+    assert digests(family) == json.loads((PINNED / f"{family}.json").read_text())
 
 
 def test_serial_twin_and_two_threads_agree(family, use_threads):

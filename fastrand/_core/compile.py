@@ -26,7 +26,7 @@ from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
 from fastrand._core import launch
-from fastrand._core.cache import KernelCache
+from fastrand._core.llvm.cache import KernelCache
 
 Array: TypeAlias = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import PCG64, BitGenerator, Generator, RandomState, SeedSequence
 
 from fastrand._core.compile import Array, serial
-from fastrand._core.streams import key_from
+from fastrand._core.llvm.generators import key_from
 
 RngLike: TypeAlias = (
     int | np.integer | Sequence[int] | Array | SeedSequence | BitGenerator | Generator | RandomState | None

@@ -6,166 +6,14 @@ is several times faster at making the bits. A *stream* has eight such states, ad
 in vector registers; a *lane* has one, and is cheaper to open. A key serves one kind or the other.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from fastrand._core.compile import Array, f64, i64, inline, u64
-from fastrand._core.intrinsics import (
-    INT32,
-    INT64,
-    Definition,
-    bits_from_float,
-    cpu_has,
-    float_from_bits,
-    intrinsic,
-    multiply_high,
-    stack_array,
-)
-
-LANES = 8
-KEY = types.UniTuple(types.uint64, 2)
-STATE = types.Array(types.uint64, 1, "C")
+from fastrand._core.llvm.generators import next_bits
+from fastrand._core.llvm.intrinsics import bits_from_float, cpu_has, float_from_bits, multiply_high
 
 # A key is any pair of uint64: a tuple or an array.
 Key = Array | tuple[int, int]
-
-
-def _constant(model: Any, value: int) -> Any:
-    """`value` in the LLVM type of `model`, which is an integer or a vector of them."""
-    return model.type([value] * model.type.count if isinstance(model.type, ir.VectorType) else value)
-
-
-def _splat(b: Any, value: Any, count: int) -> Any:
-    vector = ir.VectorType(value.type, count)
-    return b.shuffle_vector(
-        b.insert_element(vector(None), value, INT32(0)), vector(None), ir.VectorType(INT32, count)(None)
-    )
-
-
-def _emit_philox(b: Any, counter_low: Any, counter_high: Any, key: Any) -> tuple[Any, Any]:
-    """Philox4x32-10 (Salmon et al., 2011) on 64-bit words, or on vectors of them."""
-    low, half = _constant(key, 0xFFFFFFFF), _constant(key, 32)
-    c0, c1, c2, c3 = counter_low, b.lshr(counter_low, half), counter_high, b.lshr(counter_high, half)
-    k0, k1 = key, b.lshr(key, half)
-    for _ in range(10):
-        p = b.mul(b.and_(c0, low), _constant(key, 0xD2511F53))
-        q = b.mul(b.and_(c2, low), _constant(key, 0xCD9E8D57))
-        c0, c1, c2, c3 = b.xor(b.lshr(q, half), b.xor(c1, k0)), q, b.xor(b.lshr(p, half), b.xor(c3, k1)), p
-        k0, k1 = b.add(k0, _constant(key, 0x9E3779B9)), b.add(k1, _constant(key, 0xBB67AE85))
-    return b.or_(b.and_(c0, low), b.shl(c1, half)), b.or_(b.and_(c2, low), b.shl(c3, half))
-
-
-def _emit_xoshiro(b: Any, homes: list[Any]) -> Any:
-    """One step of xoshiro256++ (Blackman and Vigna, 2021) on the four words, or vectors, at `homes`."""
-
-    def rotate(x: Any, k: int) -> Any:
-        return b.or_(b.shl(x, _constant(x, k)), b.lshr(x, _constant(x, 64 - k)))
-
-    s0, s1, s2, s3 = (b.load(home, align=8) for home in homes)
-    result = b.add(rotate(b.add(s0, s3), 23), s0)
-    s2, s3 = b.xor(s2, s0), b.xor(s3, s1)
-    advanced = b.xor(s0, s3), b.xor(s1, s2), b.xor(s2, b.shl(s1, _constant(s1, 17))), rotate(s3, 45)
-    for home, value in zip(homes, advanced, strict=True):
-        b.store(value, home, align=8)
-    return result
-
-
-def _cells(context: Any, b: Any, kind: Any, array: Any, cell: Any, count: int) -> list[Any]:
-    """Pointers to the first `count` values of LLVM type `cell` in an array."""
-    data = b.bitcast(context.make_array(kind)(context, b, array).data, cell.as_pointer())
-    return [b.gep(data, [INT64(i)]) for i in range(count)]
-
-
-def _opener(key: Any, lanes: int) -> Definition:
-    """Seed `lanes` states. Philox's key holds 64 bits; the other 64 ride in its counter."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        if isinstance(key, types.Array):
-            first, second = (b.load(cell) for cell in _cells(context, b, key, args[0], INT64, 2))
-        else:
-            first, second = cgutils.unpack_tuple(b, args[0])
-        width = 2 * lanes
-        vector = ir.VectorType(INT64, width)
-        counters = b.add(_splat(b, b.mul(args[1], INT64(width)), width), vector(list(range(width))))
-        halves = _emit_philox(b, counters, _splat(b, second, width), _splat(b, first, width))
-        state = stack_array(context, b, STATE, 4 * lanes)
-        # Given vectors, LLVM would keep a lane in vector registers and unpack it at every step: 4 times slower.
-        parts = [b.extract_element(half, INT32(i)) for half in halves for i in range(width)] if lanes == 1 else halves
-        for cell, part in zip(_cells(context, b, STATE, state, parts[0].type, len(parts)), parts, strict=True):
-            b.store(part, cell, align=8)
-        return state
-
-    return STATE(key, types.uint64), emit
-
-
-@intrinsic(tuple[int, int])
-def philox(_: Any, counter_low: Any, counter_high: Any, key: Any) -> Definition:
-    """128 random bits, as a pure function of three uint64. A loop over it vectorises."""
-    pair = types.UniTuple(types.uint64, 2)
-    return pair(*[types.uint64] * 3), lambda context, b, sig, args: context.make_tuple(b, pair, _emit_philox(b, *args))
-
-
-@intrinsic(np.ndarray)
-def open_stream(_: Any, key: Any, index: Any) -> Definition:
-    """The stream of one block, for `fill_bits`. It lives in the caller's frame."""
-    return _opener(key, LANES)
-
-
-@intrinsic(np.ndarray)
-def open_lane(_: Any, key: Any, index: Any) -> Definition:
-    """The lane of one row, for `next_bits`. It lives in the caller's frame."""
-    return _opener(key, 1)
-
-
-@intrinsic(object)
-def fill_bits(_: Any, stream: Any, out: Any, count: Any) -> Definition:
-    """Fill the first `count` elements of `out` with random bits.
-
-    It writes whole groups of 64 bytes, so `out` must reach the end of the last one.
-    """
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        vector = ir.VectorType(INT64, LANES)
-        homes = _cells(context, b, stream, args[0], vector, 4)
-        (target,) = _cells(context, b, out, args[1], vector, 1)
-        per_step = 64 * LANES // out.dtype.bitwidth
-        steps = b.udiv(b.add(args[2], INT64(per_step - 1)), INT64(per_step))
-        if context.enable_boundscheck:
-            size = context.make_array(out)(context, b, args[1]).nitems
-            cgutils.do_boundscheck(context, b, b.mul(steps, INT64(per_step)), b.add(size, INT64(1)))
-        registers = [cgutils.alloca_once_value(b, b.load(home, align=8)) for home in homes]
-        with cgutils.for_range(b, steps) as loop:
-            b.store(_emit_xoshiro(b, registers), b.gep(target, [loop.index]), align=1)
-        for register, home in zip(registers, homes, strict=True):
-            b.store(b.load(register), home, align=8)
-        return context.get_dummy_value()
-
-    return types.void(stream, out, types.int64), emit
-
-
-@intrinsic(int)
-def next_bits(_: Any, lane: Any) -> Definition:
-    """The next uint64 of a lane."""
-    return types.uint64(lane), lambda context, b, sig, args: _emit_xoshiro(
-        b, _cells(context, b, lane, args[0], INT64, 4)
-    )
-
-
-@intrinsic(tuple[int, int])
-def key_from(_: Any, source: Any) -> Definition:
-    """Take a key from the NumPy `bitgen_t` at address `source`. The caller holds its lock."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        next_uint64 = ir.FunctionType(INT64, [cgutils.voidptr_t]).as_pointer()
-        bitgen = b.inttoptr(args[0], ir.LiteralStructType([cgutils.voidptr_t, next_uint64]).as_pointer())
-        state, function = (b.load(cgutils.gep_inbounds(b, bitgen, 0, field)) for field in range(2))
-        return context.make_tuple(b, KEY, [b.call(function, [state]) for _ in range(2)])
-
-    return KEY(types.intp), emit
 
 
 @inline
@@ -188,3 +36,17 @@ def below(lane: Array, bound: int) -> int:
         while bits * bound < threshold:
             bits = next_bits(lane)
     return multiply_high(bits, bound)
+
+
+PHASES = 4  # The most that one call uses.
+
+
+@inline
+def phase(key: Key, number: int) -> tuple[int, int]:
+    """A key for another stage of the same call, whose streams are independent of those of `key`."""
+    return key[0], key[1] + u64(number)
+
+
+def row_key(key: Array, row: int) -> Array:
+    """The key for one of several rows that are each drawn like a call of their own."""
+    return key + np.array([0, PHASES * row], np.uint64)

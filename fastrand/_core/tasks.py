@@ -10,11 +10,12 @@ from typing import Any, Concatenate, Generic, ParamSpec
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
 
 from fastrand._core import launch
-from fastrand._core.compile import Array, bind, helper, inline, kernel, prange, serial
-from fastrand._core.intrinsics import INT64, Definition, address_of, call, fetch_add, intrinsic
+from fastrand._core.checks import allocate
+from fastrand._core.compile import Array, bind, entry, helper, inline, kernel, prange, serial
+from fastrand._core.llvm.emit import INT64, Definition, get_or_insert_function, intrinsic, unpack_tuple
+from fastrand._core.llvm.intrinsics import address_of, call, fetch_add, stack
 
 P = ParamSpec("P")
 
@@ -46,10 +47,10 @@ def store_call(typing: Any, frame: Any, function: Any, model: Any, arguments: An
             raise TypeError(f"the arguments of {function} do not fit a frame")
         convention, kinds = context.call_conv, (frame, *leading_types)
         name = f"{b.function.name}.task"
-        entry = cgutils.get_or_insert_function(b.module, convention.get_function_type(types.int64, kinds), name)
+        entry = get_or_insert_function(b.module, convention.get_function_type(types.int64, kinds), name)
         inner = type(b)(entry.append_basic_block())
         own_frame, *leading = convention.decode_arguments(inner, kinds, entry)
-        values = cgutils.unpack_tuple(inner, inner.load(stored_arguments(inner, own_frame)))
+        values = unpack_tuple(inner, inner.load(stored_arguments(inner, own_frame)))
         result = context.get_function(function, signature)(inner, [*leading, *values])
         convention.return_value(inner, result if result.type == INT64 else INT64(0))
 
@@ -100,3 +101,61 @@ class step(Generic[P]):
         for threads, first, stop in launch.spans(tasks, nanoseconds_each):
             frame[NEXT_TASK] = first
             _run[threads](frame, threads, stop)
+
+
+DONE = 2**63 - 1  # What a body returns when nothing was at fault.
+RUNS_PER_WORKER = 8  # Workers take runs as they come free, which evens out rows of different lengths.
+NO_SCRATCH, NO_FRAME = np.empty(0, np.uint64), np.empty(0, np.int64)
+
+BODY: Any = None  # Bound for each body.
+
+
+def _enter(shared: Array, tasks: int, scratch: Array, arguments: tuple[Any, ...]) -> int:
+    """Store the call in the `shared` frame for the workers; or, if that is empty, do all the tasks here."""
+    frame = shared if len(shared) else stack(FRAME_WORDS, np.int64)
+    store_call(frame, BODY, (0, tasks, scratch), arguments)
+    return DONE if len(shared) else call(frame[ADDRESS], (frame, 0, tasks, scratch))
+
+
+@step
+def _work_runs(worker: int, frame: Array, first: int, stop: int, scratch: Array, faults: Array) -> None:
+    """Runs are taken in order, so all those before a fault are done, and the least fault is the first."""
+    words, count = len(scratch) // len(faults), min(stop - first, RUNS_PER_WORKER * len(faults))
+    faults[worker] = DONE
+    while faults[worker] == DONE:
+        run = claim(frame)
+        if run >= count:
+            break
+        low, high = first + (stop - first) * run // count, first + (stop - first) * (run + 1) // count
+        faults[worker] = call(frame[ADDRESS], (frame, low, high, scratch[worker * words : (worker + 1) * words]))
+
+
+class runs:
+    """Compile ``body(first, stop, scratch, *arguments)``, which does the tasks from `first` to `stop`.
+
+    The body returns `DONE`, or the position of the first bad input that it met. `scratch` is
+    uninitialised uint64 of its own. What a task writes must not depend on which run it is in.
+    """
+
+    def __init__(self, body: Callable[..., int]) -> None:
+        self._enter = entry(bind(_enter, body.__name__, BODY=helper(body)))
+
+    def __call__(self, tasks: int, nanoseconds_each: float, *arguments: Any, scratch: int = 0) -> int:
+        """Do all the tasks, with `scratch` words for each worker. Returns the first fault, or `DONE`."""
+        if tasks * nanoseconds_each < 2 * launch.MIN_NANOSECONDS_PER_THREAD:
+            return self._enter(NO_FRAME, tasks, np.empty(scratch, np.uint64) if scratch else NO_SCRATCH, arguments)
+        frame, space = np.empty(FRAME_WORDS, np.int64), NO_SCRATCH
+        self._enter(frame, tasks, space, arguments)  # The frame borrows the arrays, which `arguments` keeps alive.
+        for threads, first, stop in launch.spans(tasks, nanoseconds_each):
+            if scratch and space is NO_SCRATCH:
+                space = allocate(threads * scratch, np.uint64, "the working space")
+            frame[NEXT_TASK], faults = 0, np.empty(threads, np.int64)
+            _work_runs(threads, (stop - first) * nanoseconds_each / threads, frame, first, stop, space, faults)
+            if (fault := min(faults.tolist())) != DONE:
+                return int(fault)
+        return DONE
+
+
+def blocks(count: int, size: int) -> int:
+    """The blocks of `size` that cover `count` things."""
+    return -(-count // size)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fastrand._core.compile import F, by_type, f32, i32, inline, u32, u64
-from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma, horner, like
+from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma, horner, like
 
 # fmt: off
 # (2 atanh(s) / s - 2) / s², in s², for |s| <= 0.172.

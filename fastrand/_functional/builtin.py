@@ -7,8 +7,9 @@ from typing import Any, Literal, ParamSpec, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from fastrand._core.checks import Size, as_array, as_dtype, as_integer, as_real, as_shape
+from fastrand._core.checks import Size, as_dtype, as_integer, as_real, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._core.rng import RngLike, bit_generator_of
 from fastrand._functional.registry import make_op
 from fastrand._functional.results import Outputs

@@ -9,9 +9,10 @@ import numba
 import numpy as np
 
 from fastrand._core import launch
-from fastrand._core.checks import Size, allocate, as_array, as_shape, frozen
+from fastrand._core.checks import Size, allocate, as_shape
 from fastrand._core.compile import Array
-from fastrand._core.streams import KEY
+from fastrand._core.inputs import as_array, frozen
+from fastrand._core.llvm.generators import KEY
 from fastrand._kernels.distributions.driver import BLOCK, ENCODINGS, Source, block_checker, fill_blocks, first_outside
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import ANY, BITS, Distribution, Domain

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fastrand._core import launch
-from fastrand._core.checks import Size, allocate, as_dtype, frozen
+from fastrand._core.checks import Size, allocate, as_dtype
 from fastrand._core.compile import Array, by_address
+from fastrand._core.inputs import frozen
+from fastrand._core.llvm.generators import KEY
 from fastrand._core.rng import source_of, take_key
-from fastrand._core.streams import KEY
 from fastrand._generator import arguments
 from fastrand._kernels.distributions.driver import BLOCK, block_filler, fill_blocks, fill_short
 from fastrand._kernels.distributions.parameters import Parameters

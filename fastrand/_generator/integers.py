@@ -5,8 +5,9 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastrand._core.checks import Size, as_array, as_shape
+from fastrand._core.checks import Size, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._generator import arguments
 from fastrand._generator.draw import Drawing, DType, resolve_dtype
 from fastrand._kernels.distributions.integers import INTEGERS

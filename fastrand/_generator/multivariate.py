@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastrand._core import launch
-from fastrand._core.checks import Size, allocate, as_array, as_integer, frozen
+from fastrand._core.checks import Size, allocate, as_integer
 from fastrand._core.compile import Array, by_address
+from fastrand._core.inputs import as_array, frozen
 from fastrand._generator import arguments
 from fastrand._generator.draw import Drawing, DType, Program, compile_program, is_fillable, resolve_dtype
 from fastrand._kernels.distributions import correlate, dirichlet, splitting

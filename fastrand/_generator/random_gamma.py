@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastrand._core.checks import Size, as_array, as_dtype, as_shape
+from fastrand._core.checks import Size, as_dtype, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._core.rng import RngLike, bit_generator_of
 from fastrand._generator import arguments
 from fastrand._generator.draw import Drawing, DType

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import Size, allocate, as_array, as_shape
+from fastrand._core.checks import Size, allocate, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._core.rng import take_key
 from fastrand._generator.draw import Drawing
 from fastrand._kernels.sampling.shuffle import is_direct, shuffle_direct

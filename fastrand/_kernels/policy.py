@@ -10,8 +10,8 @@ import numpy as np
 from numba import types
 
 from fastrand._core.compile import Array, by_address, i64, inline, kernel, prange, u64
-from fastrand._core.intrinsics import call, multiply_high, stack
-from fastrand._core.streams import philox
+from fastrand._core.llvm.generators import philox
+from fastrand._core.llvm.intrinsics import call, multiply_high, stack
 
 # A graph is a flat array of uint64, and a node is the index of its first field. Node 0 ends every walk.
 OP = 0  # One more than the op that runs here, or 0.

@@ -10,6 +10,7 @@ import numpy as np
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._kernels.image import convert
 from fastrand._kernels.image.steps import MOST_PIXELS
 
@@ -56,7 +57,7 @@ class Held:
             array, self.form, layout = np.asarray(value), "pil", None
         else:
             self.form = "torch" if is_tensor(value) else "numpy"
-            array = checks.as_array(value, name)
+            array = as_array(value, name)
             if isinstance(value, list | tuple) and not mask:
                 array = _from_lists(array, name)
         self.dtype, self.mask_dtype = array.dtype, None

@@ -7,6 +7,7 @@ import numpy as np
 
 from fastrand._core import checks, launch
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._kernels.image import chain, convert, lookup, steps
 from fastrand._policy.holders import Held, is_tensor
 from fastrand._policy.program import Program, Step
@@ -39,7 +40,7 @@ def check_out(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any], inputs: Se
     """`out` as a NumPy array, if it can take such a result."""
     if not isinstance(out, np.ndarray) and not is_tensor(out):
         raise TypeError(f"out must be a NumPy array or a tensor, not {type(out).__name__}")
-    array = checks.as_array(out, "out")
+    array = as_array(out, "out")
     if array.dtype != dtype:
         raise TypeError(f"out has dtype {array.dtype}, but the result is {dtype}")
     if array.shape != shape:

@@ -7,6 +7,7 @@ import numpy as np
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array, frozen
 from fastrand._policy.stored import VERSION, check_version, public
 
 
@@ -44,15 +45,15 @@ class Plan:
 
     @property
     def subpolicy(self) -> Array:
-        return checks.frozen(self._arrays[0])
+        return frozen(self._arrays[0])
 
     @property
     def ops(self) -> Array:
-        return checks.frozen(self._arrays[1])
+        return frozen(self._arrays[1])
 
     @property
     def positions(self) -> Array:
-        return checks.frozen(self._arrays[2][..., None].view(np.uint32))
+        return frozen(self._arrays[2][..., None].view(np.uint32))
 
     def describe(self, row: SupportsIndex) -> list[str]:
         """Return the names of the ops that run on one row, in order."""
@@ -72,7 +73,7 @@ class Plan:
         return len(self._arrays[0])
 
     def __getitem__(self, rows: SupportsIndex | slice | Sequence[int] | Array) -> "Plan":
-        index: Any = rows if isinstance(rows, slice) else checks.as_array(rows, "rows", "biu")
+        index: Any = rows if isinstance(rows, slice) else as_array(rows, "rows", "biu")
         if not isinstance(index, slice):
             if index.ndim > 1 or isinstance(rows, tuple):
                 raise IndexError("a plan has one axis, its rows")

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastrand._core import checks
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._policy.holders import Held, is_pil, is_tensor
 from fastrand._policy.pixels import Painter, check_mask, check_out
 from fastrand._policy.program import Program, Step
@@ -27,7 +27,7 @@ def as_batch(values: Any, name: str) -> Any:
     if hasattr(values, "columns") or isinstance(values, str | bytes | dict | set) or is_pil(values):
         raise TypeError(f"{name} must be an array or a list with an item for each row, not {type(values).__name__}")
     if getattr(values, "ndim", 1) > 1 and not isinstance(values, np.ndarray) and not is_tensor(values):
-        return checks.as_array(values, name)
+        return as_array(values, name)
     if not np.iterable(values):
         raise TypeError(f"{name} must be an array or a list with an item for each row, not {values!r}")
     return values if _is_stack(values) else list(values)
@@ -138,7 +138,7 @@ def _singly(helds: list[Held], values: Any, layout: str | None) -> list[Held]:
 
 def _stack(column: Sequence[Any]) -> Any:
     tensors = all(map(is_tensor, column))
-    items = column if tensors else [checks.as_array(item, f"result {i}") for i, item in enumerate(column)]
+    items = column if tensors else [as_array(item, f"result {i}") for i, item in enumerate(column)]
     for i, item in enumerate(items):
         if item.shape != items[0].shape:
             shapes = f"result 0 has shape {tuple(items[0].shape)} and result {i} has {tuple(item.shape)}"

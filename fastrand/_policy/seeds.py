@@ -10,8 +10,9 @@ from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 
-from fastrand._core import checks, launch
+from fastrand._core import launch
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._core.rng import RngLike, bit_generator_of
 
 Key: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
@@ -105,7 +106,7 @@ def many_keys(keys: Keys) -> Array:
             raise ValueError(f"keys has parts of different lengths: {sorted(lengths)}")
         return np.hstack([np.broadcast_to(column, (*lengths, column.shape[1])) for column in columns]).copy()
     try:
-        array = checks.as_array(keys, "keys", "iu")
+        array = as_array(keys, "keys", "iu")
     except (TypeError, ValueError):
         if not isinstance(keys, list | tuple | range):
             raise

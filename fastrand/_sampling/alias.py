@@ -5,12 +5,13 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import Size, allocate, as_shape, frozen
+from fastrand._core import stored
+from fastrand._core.checks import Size, allocate, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
-from fastrand._kernels.sampling import alias
-from fastrand._kernels.sampling.runs import blocks
-from fastrand._sampling import stored
+from fastrand._core.tasks import blocks
+from fastrand._kernels.common import alias
 from fastrand._sampling.inputs import Weights, read_weights
 
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import allocate, as_integer, frozen
+from fastrand._core import stored
+from fastrand._core.checks import allocate, as_integer
 from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
+from fastrand._core.tasks import blocks
 from fastrand._kernels.sampling import floyd, inclusion
-from fastrand._kernels.sampling.runs import blocks
-from fastrand._sampling import stored
 from fastrand._sampling.alias import fill_from_buckets
 from fastrand._sampling.distinct import fill_distinct
 from fastrand._sampling.inputs import MAX_ID, as_floats, as_ids, check_range, read_weights

@@ -7,8 +7,9 @@ import numpy as np
 
 from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
+from fastrand._core.streams import row_key
+from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.sampling import categorical
-from fastrand._kernels.sampling.runs import DONE, blocks, row_key
 from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.alias import build_buckets, fill_from_buckets
 from fastrand._sampling.inputs import check_weights, name_of, read_weights

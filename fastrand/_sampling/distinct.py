@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastrand._core import launch
-from fastrand._core.checks import Size, allocate, as_array, as_integer, as_shape, frozen
+from fastrand._core.checks import Size, allocate, as_integer, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
+from fastrand._core.streams import row_key
+from fastrand._core.tasks import blocks
 from fastrand._kernels.sampling import exclusion, floyd, shuffle
 from fastrand._kernels.sampling.floyd_parallel import settle_in_buckets
-from fastrand._kernels.sampling.runs import blocks, row_key
 from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.inputs import MAX_ID, as_id_vector, check_range, read_weights, sum_weights
 from fastrand._sampling.reorder import positions

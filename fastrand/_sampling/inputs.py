@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastrand._core.checks import as_array, frozen
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array, frozen
+from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.sampling import weights as kernels
-from fastrand._kernels.sampling.runs import DONE, blocks
 
 MAX_ID = 2**63 - 1
 

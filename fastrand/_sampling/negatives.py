@@ -5,14 +5,15 @@ from typing import Any, Literal, Self, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import Size, allocate, as_integer, as_shape, frozen
+from fastrand._core import stored
+from fastrand._core.checks import Size, allocate, as_integer, as_shape
 from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
+from fastrand._core.tasks import DONE
 from fastrand._kernels.sampling import negatives
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
-from fastrand._kernels.sampling.runs import DONE
 from fastrand._kernels.sampling.vector import WINDOW
-from fastrand._sampling import stored
 from fastrand._sampling.inputs import MAX_ID, as_id_vector, check_range, read_weights
 from fastrand._sampling.weighted import Urn, row_tasks
 

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import allocate, as_array, as_integer, frozen
+from fastrand._core.checks import allocate, as_integer
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
+from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.sampling import neighbors
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
-from fastrand._kernels.sampling.runs import DONE, blocks
 from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.inputs import MAX_ID, as_floats, as_id_vector, check_range
 

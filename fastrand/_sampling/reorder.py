@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fastrand._core.checks import allocate, frozen
+from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
+from fastrand._core.tasks import blocks
 from fastrand._kernels.sampling import reorder
-from fastrand._kernels.sampling.runs import blocks
 from fastrand._kernels.sampling.shuffle import shuffle_rows
 
 WORDS: dict[int, np.dtype[Any]] = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}

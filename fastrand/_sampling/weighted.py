@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from fastrand._core.checks import frozen
 from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
+from fastrand._core.streams import row_key
+from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.sampling import race, sum_tree
 from fastrand._kernels.sampling.exclusion import TILE
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._kernels.sampling.negatives import weighted_negatives
-from fastrand._kernels.sampling.runs import DONE, blocks, row_key
 from fastrand._kernels.sampling.successive import successive_rows
 from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.alias import build_buckets

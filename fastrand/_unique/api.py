@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array, frozen
 from fastrand._unique.groups import distinct
 from fastrand._unique.numbers import INT64, Wanted
 from fastrand._unique.results import UniqueResult, UniqueWithCountsResult
@@ -27,7 +28,7 @@ def _read(x: Any) -> tuple[Array, Any]:
         return x, None
     if text := from_arrow(x):
         return text
-    array = checks.as_array(x, "x")
+    array = as_array(x, "x")
     if array.shape == () and array.dtype == object and hasattr(x, "__iter__"):
         raise TypeError(f"x cannot be read as an array: it is a {type(x).__name__}; pass a list or an array")
     return array, None
@@ -41,7 +42,7 @@ def _as_given(values: Array, first: Array, dtype: np.dtype[Any], strings: Any) -
 
 def _plain(x: Array) -> Array:
     flags = x.flags
-    return x if flags.c_contiguous and flags.aligned and x.dtype.isnative else checks.frozen(x)
+    return x if flags.c_contiguous and flags.aligned and x.dtype.isnative else frozen(x)
 
 
 def check_vector(ndim: int) -> None:

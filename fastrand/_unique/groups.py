@@ -3,12 +3,12 @@
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._kernels.common.take import take
+from fastrand._kernels.hash.keys import SEED, number_source
+from fastrand._kernels.hash.table import SHORT, Groups
 from fastrand._kernels.unique.columns import packed_rows
 from fastrand._kernels.unique.estimate import estimate
-from fastrand._kernels.unique.keys import SEED, number_source
-from fastrand._kernels.unique.moves import take
 from fastrand._kernels.unique.rows import row_source
-from fastrand._kernels.unique.table import SHORT, Groups
 from fastrand._unique.lexical import lexical_order, lexical_runs
 from fastrand._unique.numbers import NOTHING, Wanted, first_seen, is_number, reordered, sorted_numbers
 from fastrand._unique.records import group_records

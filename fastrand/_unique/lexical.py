@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._kernels.common.take import take
+from fastrand._kernels.hash.keys import number_source
 from fastrand._kernels.unique.estimate import estimate
-from fastrand._kernels.unique.keys import number_source
-from fastrand._kernels.unique.moves import take
 from fastrand._unique.numbers import Wanted, ascending, is_number, sorted_numbers
 from fastrand._unique.objects import object_codes, object_order
 from fastrand._unique.records import fields

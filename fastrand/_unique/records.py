@@ -10,9 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._kernels.unique.keys import SEED, WORDS, number_source
+from fastrand._kernels.hash.keys import SEED, WORDS, number_source
+from fastrand._kernels.hash.table import Groups
 from fastrand._kernels.unique.rows import groups_are_exact, row_source
-from fastrand._kernels.unique.table import Groups
 from fastrand._unique.numbers import Wanted, first_seen
 from fastrand._unique.objects import object_codes
 

@@ -10,8 +10,8 @@ import numpy as np
 from dask.array.core import normalize_chunks
 
 from fastrand._core import launch
-from fastrand._core.checks import as_array
 from fastrand._core.compile import Array
+from fastrand._core.inputs import as_array
 from fastrand._core.rng import RngLike, take_key
 from fastrand._generator import arguments, generator
 from fastrand._generator.closed_form import ClosedFormMethods

@@ -16,7 +16,8 @@ from numpy.typing import DTypeLike
 
 from fastrand._core import checks, launch
 from fastrand._core.compile import Array
-from fastrand._kernels.unique.moves import look_up
+from fastrand._core.inputs import as_array
+from fastrand._kernels.common.take import look_up
 from fastrand._unique import api
 from fastrand._unique.api import INDEX_TYPES, check_vector, narrowed, unique
 from fastrand._unique.lexical import lexical_order
@@ -142,7 +143,7 @@ def unique_with_counts(x: Any, dtype: DTypeLike = np.int64) -> UniqueWithCountsR
     >>> dask.compute(*fastrand.dask.unique_with_counts(x))
     (array([2, 3, 1, 5]), array([0, 1, 1, 2, 3, 1]), array([1, 3, 1, 1]))
     """
-    x = da.asarray(x if hasattr(x, "dask") else checks.as_array(x, "x"))
+    x = da.asarray(x if hasattr(x, "dask") else as_array(x, "x"))
     check_vector(x.ndim)
     index_type = checks.as_dtype(dtype, INDEX_TYPES)
     token = tokenize(x, index_type)

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 FAMILIES = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "__main__"]
-PINNED = Path(__file__).with_name("pinned.json")
+PINNED = Path(__file__).with_name("pinned")
 
 
 def digests(family):

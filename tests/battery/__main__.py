@@ -1,7 +1,9 @@
-"""Pin the battery's present results."""
+"""Pin the battery's present results: ``python -m tests.battery [FAMILY...]``."""
 
 import json
+import sys
 
 from tests.battery import FAMILIES, PINNED, digests
 
-PINNED.write_text(json.dumps({family: digests(family) for family in FAMILIES}, indent=1) + "\n")
+for family in sys.argv[1:] or FAMILIES:
+    (PINNED / f"{family}.json").write_text(json.dumps(digests(family), indent=1) + "\n")

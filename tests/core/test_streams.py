@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from fastrand._core.streams import LANES, fill_bits, next_bits, open_lane, open_stream, philox
+from fastrand._core.llvm.generators import LANES, fill_bits, next_bits, open_lane, open_stream, philox
 
 MASK = 2**64 - 1
 KEY = np.array([0x0123456789ABCDEF, 0xFEDCBA9876543210], np.uint64)

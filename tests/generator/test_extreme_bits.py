@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fastrand._core.streams import LANES
+from fastrand._core.llvm.generators import LANES
 from fastrand._kernels.distributions import (
     binomial,
     counting,

@@ -3,7 +3,7 @@ import pytest
 
 from fastrand._core import launch
 from fastrand._core.tasks import step
-from fastrand._kernels.partition import MAX_BUCKETS, Partition
+from fastrand._kernels.common.partition import MAX_BUCKETS, Partition
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import fastrand as fr
-from fastrand._core.streams import open_stream
+from fastrand._core.llvm.generators import open_stream
 from fastrand._kernels.sampling import shuffle
 from fastrand._sampling import reorder
 from tests.sampling.exact import independent, successive

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from fastrand._kernels.hash.keys import number_source
 from fastrand._kernels.unique.estimate import estimate
-from fastrand._kernels.unique.keys import number_source
 
 N = 2 * 10**6
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, inline
-from fastrand._core.intrinsics import fma
+from fastrand._core.llvm.intrinsics import fma
 from fastrand._core.vmath import exp, log1p, log_normal
 from fastrand._kernels.distributions.counting import SMALL_MEAN, factorial_excess, ratio_of_uniforms, searched
 from fastrand._kernels.distributions.parameters import Parameters, at, derived

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, kernel, prange, u64
-from fastrand._core.intrinsics import fma, stack
+from fastrand._core.llvm.intrinsics import fma, stack
 
 MOST_DIMENSIONS = 32  # Beyond this a matrix product in BLAS is faster.
 ROWS = 64  # With that many dimensions, their normals fill half of L1.

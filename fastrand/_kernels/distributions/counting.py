@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline, named, u64
-from fastrand._core.intrinsics import fma, horner, stack
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import fma, horner, stack
 from fastrand._core.vmath import log_normal, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.tiles import Tile, retried

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, kernel, prange, serial, u64
-from fastrand._core.intrinsics import bits_from_float, float_from_bits
+from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits
 from fastrand._core.vmath import exp
 
 GROUP = 2048  # Values taken through every pass together, while they are in L1.

@@ -21,8 +21,9 @@ from fastrand._core.compile import (
     prange,
     u64,
 )
-from fastrand._core.intrinsics import call, pointer_to, reinterpret, stack
-from fastrand._core.streams import Key, key_from, open_stream
+from fastrand._core.llvm.generators import key_from, open_stream
+from fastrand._core.llvm.intrinsics import call, pointer_to, reinterpret, stack
+from fastrand._core.streams import Key
 from fastrand._kernels.distributions.parameters import STEP, Parameters, at, blank, for_each
 from fastrand._kernels.distributions.tiles import Tile
 

@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, f32, f64, helper, i32, i64, inline, u32, u64
-from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma, like, stack, word_type
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma, like, stack, word_type
 from fastrand._core.vmath import LN2, TINY, exp, log, log_normal, log_unit, open_unit
 from fastrand._kernels.distributions.normal import fill_normals
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at, derived

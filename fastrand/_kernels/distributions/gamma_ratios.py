@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper, inline
-from fastrand._core.intrinsics import fma, stack
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import fma, stack
 from fastrand._core.vmath import exp, log_unit
 from fastrand._kernels.distributions.gamma import centre, chisquare, cubes, halve, loggamma, survey
 from fastrand._kernels.distributions.normal import fill_normals

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline
-from fastrand._core.intrinsics import stack
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.vmath import exp, log1p, log_unit, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.spec import COUNTS, POSITIVE_PROBABILITY, Distribution, Domain

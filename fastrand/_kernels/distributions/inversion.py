@@ -3,7 +3,7 @@
 import math
 
 from fastrand._core.compile import inline
-from fastrand._core.intrinsics import fma
+from fastrand._core.llvm.intrinsics import fma
 from fastrand._core.vmath import exp, expm1, log_normal, log_unit, open_unit, point_on_circle, signed
 from fastrand._kernels.distributions.spec import (
     ANY,

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper, inline, u64
-from fastrand._core.intrinsics import fma, like, stack, word_type
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import fma, like, stack, word_type
 from fastrand._core.vmath import exp, log_unit, open_unit, point_on_circle
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.spec import ANY, NATIVE_FLOATS, NON_NEGATIVE, POSITIVE, Distribution

@@ -8,9 +8,8 @@ moves whatever depends on them alone out of the loop.
 from typing import Any, TypeAlias
 
 from numba import types
-from numba.core import cgutils
 
-from fastrand._core.intrinsics import Definition, intrinsic, stack_array
+from fastrand._core.llvm.emit import Definition, for_range, get_item_pointer, intrinsic, stack_array, unpack_tuple
 
 STEP = 512  # Values in flight; the scratch arrays of a tile together fit in L1.
 TILE = STEP + 64  # The length of scratch arrays, with room for a rejection sampler's spare candidates.
@@ -35,12 +34,12 @@ def _element_type(kind: Any) -> Any:
 
 def _emit_element(context: Any, b: Any, kind: Any, value: Any, index: Any) -> Any:
     if isinstance(kind, types.BaseTuple):
-        members = zip(kind, cgutils.unpack_tuple(b, value), strict=True)
+        members = zip(kind, unpack_tuple(b, value), strict=True)
         return context.make_tuple(b, _element_type(kind), [_emit_element(context, b, *m, index) for m in members])
     if not _varies(kind):
         return value
     array = context.make_array(kind)(context, b, value)
-    return b.load(cgutils.get_item_pointer(context, b, kind, array, [index], boundscheck=context.enable_boundscheck))
+    return b.load(get_item_pointer(context, b, kind, array, [index], boundscheck=context.enable_boundscheck))
 
 
 @intrinsic(tuple[Any, ...])
@@ -59,13 +58,13 @@ def derived(typing: Any, function: Any, parameters: Any, count: Any) -> Definiti
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         def evaluate(index: Any) -> Any:
-            values = cgutils.unpack_tuple(b, _emit_element(context, b, parameters, args[1], index))
+            values = unpack_tuple(b, _emit_element(context, b, parameters, args[1], index))
             return context.get_function(function, inner)(b, values)
 
         if not varies:
             return evaluate(None)
         result = stack_array(context, b, kind, TILE)
-        with cgutils.for_range(b, args[2]) as loop:
+        with for_range(b, args[2]) as loop:
             cell = b.gep(context.make_array(kind)(context, b, result).data, [loop.index])
             context.pack_value(b, kind.dtype, evaluate(loop.index), cell)
         return result
@@ -82,7 +81,7 @@ def blank(_: Any, parameters: Any) -> Definition:
     kinds = [types.Array(p[-1], 1, "C") if isinstance(p, types.BaseTuple) else p for p in parameters]
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        members = zip(kinds, cgutils.unpack_tuple(b, args[0]), strict=True)
+        members = zip(kinds, unpack_tuple(b, args[0]), strict=True)
         values = [stack_array(context, b, kind, TILE) if _varies(kind) else value for kind, value in members]
         return context.make_tuple(b, sig.return_type, values)
 
@@ -99,7 +98,7 @@ def for_each(typing: Any, function: Any, targets: Any, sources: Any, rest: Any) 
     }
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        target_values, source_values, rest_values = (cgutils.unpack_tuple(b, arg) for arg in args[1:])
+        target_values, source_values, rest_values = (unpack_tuple(b, arg) for arg in args[1:])
         for k, inner in calls.items():
             context.get_function(function, inner)(b, [target_values[k], source_values[k], *rest_values])
         return context.get_dummy_value()

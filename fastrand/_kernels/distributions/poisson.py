@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper, inline
-from fastrand._core.intrinsics import stack
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.vmath import exp, log_normal
 from fastrand._kernels.distributions.counting import SMALL_MEAN, factorial_excess, ratio_of_uniforms, searched
 from fastrand._kernels.distributions.gamma import gamma

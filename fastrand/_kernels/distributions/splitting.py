@@ -10,8 +10,9 @@ from collections.abc import Callable
 import numpy as np
 
 from fastrand._core.compile import Array, by_address, entry, helper, i64, inline, named, u64
-from fastrand._core.intrinsics import stack
-from fastrand._core.streams import Key, open_stream
+from fastrand._core.llvm.generators import open_stream
+from fastrand._core.llvm.intrinsics import stack
+from fastrand._core.streams import Key
 from fastrand._kernels.distributions.binomial import binomial
 from fastrand._kernels.distributions.driver import BLOCK
 from fastrand._kernels.distributions.hypergeometric import hypergeometric

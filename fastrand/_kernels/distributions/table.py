@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from fastrand._core.checks import frozen
 from fastrand._core.compile import Array, i64, inline, named, serial, u64
+from fastrand._core.inputs import frozen
+from fastrand._kernels.common.alias import build_table, toss
 from fastrand._kernels.distributions.counting import NEGLIGIBLE
 from fastrand._kernels.distributions.spec import COUNTS, Distribution
 from fastrand._kernels.distributions.tiles import from_bits
-from fastrand._kernels.sampling.alias import build_table, toss
 
 MOST_ENTRIES = 2**16  # A longer table would leave the cache.
 

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastrand._core.compile import Array, by_type, helper, inline, named, u64
-from fastrand._core.intrinsics import count_ones, flag_mask, stack, trailing_zeros, word_type
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import count_ones, flag_mask, stack, trailing_zeros, word_type
 from fastrand._kernels.distributions.parameters import TILE, Parameters, are_plain, at, blank, for_each
 
 Tile: TypeAlias = Callable[[Array, Array, Parameters], None]

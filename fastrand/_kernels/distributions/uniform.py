@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, f32, f64, i32, inline, u32
-from fastrand._core.intrinsics import bits_from_float, float_from_bits, fma, like
+from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma, like
 from fastrand._core.streams import unit
 from fastrand._core.vmath import narrow_twin
 from fastrand._kernels.distributions.spec import (

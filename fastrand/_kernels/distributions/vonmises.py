@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper
-from fastrand._core.intrinsics import fma, stack
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import fma, stack
 from fastrand._core.vmath import atan, exp, open_unit
 from fastrand._kernels.distributions.inversion import cauchy
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at

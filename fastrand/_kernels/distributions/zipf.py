@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64
-from fastrand._core.intrinsics import stack
-from fastrand._core.streams import fill_bits
+from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.vmath import LN2, exp, expm1, log1p, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.spec import COUNTS, Distribution, Domain

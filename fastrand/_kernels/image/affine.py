@@ -14,12 +14,23 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from fastrand._core.compile import Array, helper, i64, inline
-from fastrand._core.intrinsics import INT32, INT64, Definition, address_of, intrinsic, memory_at, stack
-from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, packed_pixels
-from fastrand._kernels.image.memory import BYTE, copy
+from fastrand._core.llvm.emit import (
+    BYTE,
+    INT32,
+    INT64,
+    Definition,
+    alloca_once_value,
+    if_unlikely,
+    intrinsic,
+    is_not_null,
+    unpack_tuple,
+)
+from fastrand._core.llvm.intrinsics import address_of, memory_at, stack
+from fastrand._core.llvm.lanes import FLOAT, Lanes
+from fastrand._kernels.image.memory import copy
+from fastrand._kernels.image.packing import BLOCK, packed_pixels
 from fastrand._kernels.image.rows import paint
 from fastrand._kernels.image.steps import FILL, NUMBERS, PIXEL
 
@@ -53,8 +64,8 @@ def _addresses(source: list[Any], index: Lanes, inside: Lanes, pixel: int) -> La
     b, (height, width, image, moved, fill) = index.b, source
     offsets = index.to(INT64) * pixel
     early = index.compare("<", index.like(height) * width - TAIL)
-    found, ordinary = cgutils.alloca_once_value(b, (offsets + image).value), inside & early
-    with cgutils.if_unlikely(b, cgutils.is_not_null(b, b.not_(b.bitcast(ordinary.value, ir.IntType(BLOCK))))):
+    found, ordinary = alloca_once_value(b, (offsets + image).value), inside & early
+    with if_unlikely(b, is_not_null(b, b.not_(b.bitcast(ordinary.value, ir.IntType(BLOCK))))):
         b.store((offsets + offsets.like(image).where(early, moved)).where(inside, fill).value, found)
     return Lanes(b, b.load(found))
 
@@ -64,7 +75,7 @@ def _locate_nearest(_: Any, addresses: Any, at: Any, source: Any, line: Any, pix
     """`line` is where a block's first pixel comes from, then the step to the next, in fixed point."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        image, (x, y, x_by_x, y_by_x) = cgutils.unpack_tuple(b, args[2]), cgutils.unpack_tuple(b, args[3])
+        image, (x, y, x_by_x, y_by_x) = unpack_tuple(b, args[2]), unpack_tuple(b, args[3])
         lane = Lanes.of(b, INT32, range(BLOCK))
         # The shift is unsigned, so that a negative coordinate becomes a large one.
         column, row = (lane * x_by_x + x) >> 16, (lane * y_by_x + y) >> 16
@@ -134,7 +145,7 @@ def _locate_between(_: Any, addresses: Any, weights: Any, at: Any, source: Any, 
     """
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        image, (x, y, *matrix) = cgutils.unpack_tuple(b, args[3]), cgutils.unpack_tuple(b, args[4])
+        image, (x, y, *matrix) = unpack_tuple(b, args[3]), unpack_tuple(b, args[4])
         halves, centres = (args[2], b.add(args[2], INT64(ROOM))), Lanes.of(b, ir.DoubleType(), range(BLOCK)) + x
         cells, inside = [], Lanes.of(b, ir.IntType(1), [1] * BLOCK)
         for (by_x, by_y, offset), side, half in zip((matrix[:3], matrix[3:]), image[1::-1], halves, strict=True):

@@ -10,16 +10,8 @@ import numpy as np
 from numba import types
 
 from fastrand._core.compile import Array, by_address, entry, i64, kernel, prange, u32, u64
-from fastrand._core.intrinsics import (
-    CACHE_LINE,
-    address_of,
-    call,
-    cpu_has,
-    fetch_add,
-    float_from_bits,
-    memory_at,
-    stack,
-)
+from fastrand._core.llvm.emit import CACHE_LINE
+from fastrand._core.llvm.intrinsics import address_of, call, cpu_has, fetch_add, float_from_bits, memory_at, stack
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS
 from fastrand._kernels.image.memory import copy, frame_of
 from fastrand._kernels.image.steps import (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, entry, f32, u64
-from fastrand._core.intrinsics import float_from_bits, memory_at, reinterpret, stack
+from fastrand._core.llvm.intrinsics import float_from_bits, memory_at, reinterpret, stack
 from fastrand._kernels.image.memory import copy
 from fastrand._kernels.image.steps import NUMBERS, PIXEL
 

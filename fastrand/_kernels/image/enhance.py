@@ -6,10 +6,12 @@ import numpy as np
 from numba import types
 
 from fastrand._core.compile import Array, f32, helper, i64, inline, u8, u16, u32, u64
-from fastrand._core.intrinsics import INT32, INT64, Definition, cpu_has, float_from_bits, intrinsic, stack
-from fastrand._kernels.image.lanes import BLOCK, FLOAT, Lanes, packed_pixels
+from fastrand._core.llvm.emit import BYTE, INT32, INT64, Definition, intrinsic
+from fastrand._core.llvm.intrinsics import cpu_has, float_from_bits, stack
+from fastrand._core.llvm.lanes import FLOAT, Lanes
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS, look_up_groups
-from fastrand._kernels.image.memory import BYTE, copy
+from fastrand._kernels.image.memory import copy
+from fastrand._kernels.image.packing import BLOCK, packed_pixels
 from fastrand._kernels.image.steps import NUMBERS, PIXEL
 
 LARGEST_FACTOR = 256  # Every larger one gives the same pixels, and could overflow an int32.

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
 
 from fastrand._core.compile import Array, f64, i32, i64, u8, u32, u64
-from fastrand._core.intrinsics import INT32, INT64, Definition, address_of, cpu_has, intrinsic, memory_at, stack
-from fastrand._kernels.image.lanes import BLOCK, Lanes
+from fastrand._core.llvm.emit import INT32, INT64, Definition, alloca_once_value, for_range_slice, intrinsic
+from fastrand._core.llvm.intrinsics import address_of, cpu_has, memory_at, stack
+from fastrand._core.llvm.lanes import Lanes
 from fastrand._kernels.image.lookup import GROUP, LEVELS, look_up_groups
+from fastrand._kernels.image.packing import BLOCK
 from fastrand._kernels.image.steps import PIXEL, REMAPPED_AND_COUNTED, UNTOUCHED
 from fastrand._kernels.image.tally import CHUNK, FAST_TALLIES, PILE, PILES, ROUND, count_pile, deal
 
@@ -49,8 +50,8 @@ def _sum_those_before(_: Any, counts: Any) -> Definition:
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         zeros = Lanes.of(b, INT32, [0] * BLOCK)
-        earlier = cgutils.alloca_once_value(b, zeros.value)
-        with cgutils.for_range_slice(b, INT64(0), INT64(LEVELS), INT64(BLOCK)) as (level, _):
+        earlier = alloca_once_value(b, zeros.value)
+        with for_range_slice(b, INT64(0), INT64(LEVELS), INT64(BLOCK)) as (level, _):
             own = sums = Lanes.load(context, b, counts, args[0], level, BLOCK)
             for shift in 1, 2, 4, 8:
                 sums += zeros.pick(range(BLOCK - shift, 2 * BLOCK - shift), sums)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from fastrand._core.compile import Array, u64
-from fastrand._core.intrinsics import INT64, Definition, has_feature, intrinsic, memory_at
-from fastrand._kernels.image.lanes import Lanes
+from fastrand._core.llvm.emit import INT64, Definition, for_range, has_feature, intrinsic
+from fastrand._core.llvm.intrinsics import memory_at
+from fastrand._core.llvm.lanes import Lanes
 from fastrand._kernels.image.steps import PIXEL
 
 LEVELS = 256
@@ -36,7 +36,7 @@ def look_up_groups(_: Any, tables: Any, source: Any, target: Any, pixel: Any) ->
             Lanes.load(context, b, tables, args[0], INT64(i), GROUP) for i in range(0, channels * LEVELS, GROUP)
         ]
         groups = b.udiv(context.make_array(source)(context, b, args[1]).nitems, INT64(channels * GROUP))
-        with cgutils.for_range(b, groups) as loop:
+        with for_range(b, groups) as loop:
             for offset in range(0, channels * GROUP, GROUP):
                 start = b.add(b.mul(loop.index, INT64(channels * GROUP)), INT64(offset))
                 values = Lanes.load(context, b, source, args[1], start, GROUP)

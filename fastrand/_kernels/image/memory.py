@@ -5,22 +5,12 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from fastrand._core.compile import helper
-from fastrand._core.intrinsics import INT32, INT64, Definition, intrinsic, memory_at
+from fastrand._core.llvm.emit import BYTE, INT32, INT64, Definition, intrinsic, pointer_into, raw_memcpy
+from fastrand._core.llvm.intrinsics import memory_at
 
-BYTE = ir.IntType(8)
 OBJECT_HEADER = object.__basicsize__
-
-
-def pointer_into(context: Any, b: Any, kind: Any, array: Any, start: Any, count: Any, cell: Any = BYTE) -> Any:
-    """Emit a pointer to `count` bytes from `array[start]`, checked when Numba's bounds checks are on."""
-    view = context.make_array(kind)(context, b, array)
-    if context.enable_boundscheck:
-        for edge in start, b.add(start, count):
-            cgutils.do_boundscheck(context, b, edge, b.add(view.nitems, INT64(1)))
-    return b.bitcast(b.gep(view.data, [start]), cell.as_pointer())
 
 
 @intrinsic(object)
@@ -29,7 +19,7 @@ def copy(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> D
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         into = pointer_into(context, b, target, args[0], args[1], args[4])
-        cgutils.raw_memcpy(b, into, pointer_into(context, b, source, args[2], args[3], args[4]), args[4], 1)
+        raw_memcpy(b, into, pointer_into(context, b, source, args[2], args[3], args[4]), args[4], 1)
         return context.get_dummy_value()
 
     return types.void(target, types.intp, source, types.intp, types.intp), emit

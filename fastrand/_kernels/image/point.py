@@ -1,7 +1,7 @@
 """Routines that map every byte by one rule."""
 
 from fastrand._core.compile import Array, u8
-from fastrand._core.intrinsics import float_from_bits
+from fastrand._core.llvm.intrinsics import float_from_bits
 from fastrand._kernels.image.steps import NUMBERS
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64
-from fastrand._core.intrinsics import address_of, float_from_bits, memory_at
+from fastrand._core.llvm.intrinsics import address_of, float_from_bits, memory_at
 from fastrand._kernels.image.memory import copy, copy_mirrored
 from fastrand._kernels.image.steps import FILL, NUMBERS, PIXEL
 

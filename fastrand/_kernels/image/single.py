@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core.compile import Array, entry, i64, kernel, prange
-from fastrand._core.intrinsics import address_of, call, memory_at, stack
+from fastrand._core.llvm.intrinsics import address_of, call, memory_at, stack
 from fastrand._kernels.image.memory import frame_of
 from fastrand._kernels.image.steps import KIND, PIXEL_BYTES, POINT, ROUTINE
 

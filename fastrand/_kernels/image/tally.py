@@ -9,12 +9,20 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from fastrand._core.intrinsics import INT32, INT64, Definition, has_feature, intrinsic
-from fastrand._kernels.image.lanes import Lanes
+from fastrand._core.llvm.emit import (
+    BYTE,
+    INT32,
+    INT64,
+    Definition,
+    alloca_once_value,
+    for_range,
+    for_range_slice,
+    has_feature,
+    intrinsic,
+)
+from fastrand._core.llvm.lanes import Lanes
 from fastrand._kernels.image.lookup import GROUP, PERMUTE
-from fastrand._kernels.image.memory import BYTE
 
 FAST_TALLIES = "avx512vbmi2,gfni,avx512bitalg"
 ROUND = 2 * GROUP  # Bytes that the adders take at a time.
@@ -30,9 +38,9 @@ def deal(_: Any, source: Any, start: Any, groups: Any, channel: Any, pixel: Any,
     result, size = types.UniTuple(types.int64, 4), pixel.literal_value
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        ends = [cgutils.alloca_once_value(b, INT64(pile * PILE)) for pile in range(4)]
+        ends = [alloca_once_value(b, INT64(pile * PILE)) for pile in range(4)]
         if has_feature(context, FAST_TALLIES):
-            with cgutils.for_range(b, args[2]) as loop:
+            with for_range(b, args[2]) as loop:
                 at = b.add(args[1], b.mul(loop.index, INT64(GROUP * size)))
                 values, *rest = (
                     Lanes.load(context, b, source, args[0], b.add(at, INT64(GROUP * i)), GROUP) for i in range(size)
@@ -69,9 +77,9 @@ def count_pile(_: Any, piles: Any, start: Any, end: Any, counts: Any, level: Any
             return context.get_dummy_value()
         Lanes.of(b, BYTE, [0] * ROUND).store(context, piles, args[0], args[2])
         one = Lanes.of(b, INT64, [1] * 8)
-        sums = [cgutils.alloca_once_value(b, one.like(0).value) for _ in range(4)]  # Of weights 1, 2, 4 and 8.
-        sixteens = cgutils.alloca_once_value(b, ir.VectorType(BYTE, GROUP)(None))
-        with cgutils.for_range_slice(b, args[1], args[2], INT64(ROUND)) as (at, _):
+        sums = [alloca_once_value(b, one.like(0).value) for _ in range(4)]  # Of weights 1, 2, 4 and 8.
+        sixteens = alloca_once_value(b, ir.VectorType(BYTE, GROUP)(None))
+        with for_range_slice(b, args[1], args[2], INT64(ROUND)) as (at, _):
             halves = [Lanes.load(context, b, piles, args[0], b.add(at, INT64(i)), GROUP) for i in (0, GROUP)]
             # A rotation looks only at the low six bits of its count.
             words = [one.call("llvm.fshl.v8i64", one, half.view(INT64) >> 8 * i) for half in halves for i in range(8)]

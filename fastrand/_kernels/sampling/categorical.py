@@ -3,10 +3,11 @@
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, inline, serial, u64
-from fastrand._core.intrinsics import like, reinterpret, stack
-from fastrand._core.streams import next_bits, open_lane, unit
+from fastrand._core.llvm.generators import next_bits, open_lane
+from fastrand._core.llvm.intrinsics import like, reinterpret, stack
+from fastrand._core.streams import unit
+from fastrand._core.tasks import DONE, runs
 from fastrand._core.vmath import exp
-from fastrand._kernels.sampling.runs import DONE, runs
 from fastrand._kernels.sampling.vector import COLUMNS, WINDOW, column_sums, greatest
 from fastrand._kernels.sampling.weights import GREATEST_TOTAL, LEAST_TOTAL, accumulate, draw_from_totals, is_usable
 

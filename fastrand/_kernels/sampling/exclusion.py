@@ -7,8 +7,8 @@ allowed value is r plus the number of gaps that are at most r, so no draw is eve
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline, serial, u64
-from fastrand._core.intrinsics import prefetch, stack
-from fastrand._kernels.sampling.runs import DONE, runs
+from fastrand._core.llvm.intrinsics import prefetch, stack
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.sampling.vector import WINDOW, count_up_to, unpredictable
 
 TILE = 512

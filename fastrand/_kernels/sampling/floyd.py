@@ -11,9 +11,10 @@ floyd_parallel.py by partitioning. All three turn the same targets into the same
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline, u32, u64
-from fastrand._core.intrinsics import leading_zeros, reinterpret, stack
-from fastrand._core.streams import below, fill_bits, open_lane, open_stream
-from fastrand._kernels.sampling.runs import DONE, blocks, runs
+from fastrand._core.llvm.generators import fill_bits, open_lane, open_stream
+from fastrand._core.llvm.intrinsics import leading_zeros, reinterpret, stack
+from fastrand._core.streams import below
+from fastrand._core.tasks import DONE, blocks, runs
 
 BLOCK = 4096  # Draws that share a lane.
 MAX_K = 2**31 - 1  # Tables hold 32-bit positions.

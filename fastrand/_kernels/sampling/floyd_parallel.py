@@ -8,11 +8,10 @@ bucket of a partition, so both kinds of link are found bucket by bucket; no two 
 import numpy as np
 
 from fastrand._core.compile import Array, i64, inline, u64
-from fastrand._core.intrinsics import prefetch, reinterpret, stack
-from fastrand._core.tasks import step
-from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
+from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
+from fastrand._core.tasks import DONE, blocks, runs, step
+from fastrand._kernels.common.partition import MAX_BUCKETS, Partition, advance, open_cursors
 from fastrand._kernels.sampling.floyd import GOLDEN, clear, find_suspects, row_words
-from fastrand._kernels.sampling.runs import DONE, blocks, runs
 
 BLOCK = 1 << 14
 BUCKET_BITS = 14  # A bucket's records and its table then fit L2.

@@ -7,7 +7,7 @@ for t without visiting every item, the weights are first grouped into narrow bin
 import math
 
 from fastrand._core.compile import Array, i64, serial, u64
-from fastrand._core.intrinsics import bits_from_float
+from fastrand._core.llvm.intrinsics import bits_from_float
 from fastrand._core.vmath import exp, expm1, log
 
 # A bin keeps the exponent and 7 bits. Using its mean weight changes the sum by under 3 parts in a million.

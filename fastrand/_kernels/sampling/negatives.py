@@ -7,12 +7,13 @@ that can be drawn, a row has left all but its entries.
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline, serial, u64
-from fastrand._core.intrinsics import prefetch, reinterpret, stack
-from fastrand._core.streams import below, open_lane, open_stream
-from fastrand._kernels.sampling.alias import draw_many, draw_one
+from fastrand._core.llvm.generators import open_lane, open_stream
+from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
+from fastrand._core.streams import below, phase
+from fastrand._core.tasks import DONE, runs
+from fastrand._kernels.common.alias import draw_many, draw_one
 from fastrand._kernels.sampling.exclusion import TILE, search, search_tile
 from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, probe, sample_row
-from fastrand._kernels.sampling.runs import DONE, phase, runs
 
 PADDING, PENDING = -1, -2
 ROUNDS = 6  # Of redrawing a tile's positives together. What is left goes row by row.

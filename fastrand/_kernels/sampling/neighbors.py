@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, serial, u64
-from fastrand._core.intrinsics import prefetch, reinterpret, stack
-from fastrand._core.streams import below, open_lane
+from fastrand._core.llvm.generators import open_lane
+from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
+from fastrand._core.streams import below
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, sample_row
-from fastrand._kernels.sampling.runs import DONE, runs
 from fastrand._kernels.sampling.weights import accumulate, draw_from_totals, draw_successively
 
 ROWS = 64  # In a task. Their edges are still in cache when they are gathered.

@@ -11,10 +11,11 @@ A deadline is passed as its square root, since it can be too large for a float.
 import numpy as np
 
 from fastrand._core.compile import Array, f64, i64, inline, serial, u64
-from fastrand._core.intrinsics import flag_mask, leading_zeros, stack, trailing_zeros
-from fastrand._core.streams import fill_bits, open_stream, philox
+from fastrand._core.llvm.generators import fill_bits, open_stream, philox
+from fastrand._core.llvm.intrinsics import flag_mask, leading_zeros, stack, trailing_zeros
+from fastrand._core.streams import phase
+from fastrand._core.tasks import DONE, runs
 from fastrand._core.vmath import log, log1p, open_unit
-from fastrand._kernels.sampling.runs import DONE, phase, runs
 
 TILE = 1024
 BLOCK = 16 * TILE

@@ -1,8 +1,9 @@
 """Moving the rows of an array into a given order."""
 
 from fastrand._core.compile import Array, i64, inline, u64
-from fastrand._core.intrinsics import CACHE_LINE, prefetch, stack
-from fastrand._kernels.sampling.runs import DONE, runs
+from fastrand._core.llvm.emit import CACHE_LINE
+from fastrand._core.llvm.intrinsics import prefetch, stack
+from fastrand._core.tasks import DONE, runs
 
 BLOCK = 256  # Rows in a task.
 LOOKAHEAD = 24

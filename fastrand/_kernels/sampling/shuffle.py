@@ -6,13 +6,14 @@ An empty `source` stands for 0, 1, 2 and so on.
 
 import numpy as np
 
-from fastrand._core.checks import allocate, frozen
+from fastrand._core.checks import allocate
 from fastrand._core.compile import Array, entry, helper, i64, inline, u32, u64
-from fastrand._core.intrinsics import stack
-from fastrand._core.streams import Key, below, fill_bits, key_from, open_lane, open_stream
-from fastrand._core.tasks import step
-from fastrand._kernels.partition import MAX_BUCKETS, Partition, advance, open_cursors
-from fastrand._kernels.sampling.runs import DONE, blocks, phase, row_key, runs
+from fastrand._core.inputs import frozen
+from fastrand._core.llvm.generators import fill_bits, key_from, open_lane, open_stream
+from fastrand._core.llvm.intrinsics import stack
+from fastrand._core.streams import Key, below, phase, row_key
+from fastrand._core.tasks import DONE, blocks, runs, step
+from fastrand._kernels.common.partition import MAX_BUCKETS, Partition, advance, open_cursors
 
 TILE = 512
 BLOCK = 16 * TILE

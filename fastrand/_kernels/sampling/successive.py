@@ -3,9 +3,9 @@
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._core.intrinsics import reinterpret
-from fastrand._core.streams import open_lane
-from fastrand._kernels.sampling.runs import DONE, runs
+from fastrand._core.llvm.generators import open_lane
+from fastrand._core.llvm.intrinsics import reinterpret
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.sampling.weights import draw_successively
 
 

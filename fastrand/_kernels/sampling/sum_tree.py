@@ -8,10 +8,11 @@ then an item within it. Nothing is ever subtracted, so a tiny remainder keeps it
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, serial
-from fastrand._core.intrinsics import reinterpret
-from fastrand._core.streams import next_bits, open_lane, unit
+from fastrand._core.llvm.generators import next_bits, open_lane
+from fastrand._core.llvm.intrinsics import reinterpret
+from fastrand._core.streams import phase, unit
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.sampling.negatives import PENDING
-from fastrand._kernels.sampling.runs import DONE, phase, runs
 
 
 def scratch_words(avoided: int) -> int:

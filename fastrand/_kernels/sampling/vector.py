@@ -8,9 +8,17 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from fastrand._core.intrinsics import INT32, INT64, Definition, call_llvm, intrinsic
+from fastrand._core.llvm.emit import (
+    INT32,
+    INT64,
+    Definition,
+    alloca_once_value,
+    call_llvm,
+    do_boundscheck,
+    for_range,
+    intrinsic,
+)
 
 COLUMNS = 8
 WINDOW = 32
@@ -26,7 +34,7 @@ def _checked_data(context: Any, b: Any, kind: Any, value: Any, start: Any, lengt
     array = context.make_array(kind)(context, b, value)
     if context.enable_boundscheck:
         for edge in (start, b.add(start, length)):
-            cgutils.do_boundscheck(context, b, edge, b.add(array.nitems, INT64(1)))
+            do_boundscheck(context, b, edge, b.add(array.nitems, INT64(1)))
     return b.gep(array.data, [start])
 
 
@@ -66,7 +74,7 @@ def _fold(context: Any, b: Any, sig: Any, args: Any, filler: float, step: Callab
     vector = ir.VectorType(context.get_data_type(kind.dtype), COLUMNS)
     data = b.bitcast(_checked_data(context, b, kind, array, start, length), vector.as_pointer())
     whole = b.udiv(length, INT64(COLUMNS))
-    with cgutils.for_range(b, whole) as loop:
+    with for_range(b, whole) as loop:
         step(b.fpext(b.load(b.gep(data, [loop.index]), align=1), DOUBLES))
     rest = _splat(b, b.trunc(b.urem(length, INT64(COLUMNS)), INT32), COLUMNS)
     inside = b.icmp_signed("<", rest.type(list(range(COLUMNS))), rest)
@@ -83,7 +91,7 @@ def column_sums(_: Any, values: Any, start: Any, length: Any) -> Definition:
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         zeros, mask = DOUBLES([0.0] * COLUMNS), ir.IntType(COLUMNS)
-        sums, bad = cgutils.alloca_once_value(b, zeros), cgutils.alloca_once_value(b, mask(0))
+        sums, bad = alloca_once_value(b, zeros), alloca_once_value(b, mask(0))
 
         def step(row: Any) -> None:
             b.store(b.fadd(b.load(sums), row), sums)
@@ -101,7 +109,7 @@ def greatest(_: Any, values: Any, start: Any, length: Any) -> Definition:
     """The greatest of `length` floats, ignoring NaN; -inf if there is none."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        best = cgutils.alloca_once_value(b, DOUBLES([float("-inf")] * COLUMNS))
+        best = alloca_once_value(b, DOUBLES([float("-inf")] * COLUMNS))
 
         def step(row: Any) -> None:
             b.store(b.select(b.fcmp_ordered(">", row, b.load(best)), row, b.load(best)), best)

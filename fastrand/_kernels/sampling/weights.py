@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, inline, u64
-from fastrand._core.intrinsics import bits_from_float, reinterpret
-from fastrand._core.streams import next_bits, unit
+from fastrand._core.llvm.generators import next_bits
+from fastrand._core.llvm.intrinsics import bits_from_float, reinterpret
+from fastrand._core.streams import unit
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.sampling.exclusion import search
-from fastrand._kernels.sampling.runs import DONE, runs
 from fastrand._kernels.sampling.vector import column_sums
 
 BLOCK = 4096  # Summed, then counted while it is still in L1.

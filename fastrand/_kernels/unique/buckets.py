@@ -10,19 +10,11 @@ import numpy as np
 
 from fastrand._core import launch
 from fastrand._core.compile import Array, helper, i64, u64
-from fastrand._core.intrinsics import stack
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import claim, step
-from fastrand._kernels.partition import MAX_BUCKETS, MOVE_NS, Partition, advance, open_cursors
-from fastrand._kernels.unique.keys import SEED, TILE, Source, load, mix
-from fastrand._kernels.unique.table import (
-    Groups,
-    Tables,
-    address,
-    count_at,
-    identify,
-    new_tables,
-    tally,
-)
+from fastrand._kernels.common.partition import MAX_BUCKETS, MOVE_NS, Partition, advance, open_cursors
+from fastrand._kernels.hash.keys import SEED, TILE, Source, load, mix
+from fastrand._kernels.hash.table import Groups, Tables, address, count_at, identify, new_tables, tally
 
 BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
 MAX_NARROW = 2**31 - 1  # The most places that int32 marks can name.

@@ -8,12 +8,12 @@ import numpy as np
 
 from fastrand._core import launch
 from fastrand._core.compile import Array, helper, i64, u64
-from fastrand._core.intrinsics import stack
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
+from fastrand._kernels.common.take import look_up
+from fastrand._kernels.hash.keys import TILE, Source
+from fastrand._kernels.hash.table import SHORT, Groups, Tables, address, count_at, identify, key_at, new_tables, scan
 from fastrand._kernels.unique.estimate import Estimate
-from fastrand._kernels.unique.keys import TILE, Source
-from fastrand._kernels.unique.moves import look_up
-from fastrand._kernels.unique.table import SHORT, Groups, Tables, address, count_at, identify, key_at, new_tables, scan
 
 MAX_KEYS = 600_000  # A larger table misses the last cache so often that partitioning is quicker.
 MIN_REPEATS = 8  # Values in a chunk for each distinct key. Below this, the tables would outweigh the input.

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, u64
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import TILE, as_words
+from fastrand._kernels.hash.keys import TILE, as_words
 
 BLOCK = 16 * TILE
 NS_PER_ENTRY = 0.4

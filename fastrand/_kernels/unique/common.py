@@ -7,11 +7,11 @@ that does not find itself in its slot is simply kept.
 import numpy as np
 
 from fastrand._core import launch
-from fastrand._core.checks import frozen
 from fastrand._core.compile import Array, inline, serial, u64
-from fastrand._core.intrinsics import leading_zeros, prefetch, stack
+from fastrand._core.inputs import frozen
+from fastrand._core.llvm.intrinsics import leading_zeros, prefetch, stack
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import SEED, TILE, as_words, mix
+from fastrand._kernels.hash.keys import SEED, TILE, as_words, mix
 
 SPACING = 128  # One value in this many is sampled.
 MAX_SAMPLE = 1 << 17

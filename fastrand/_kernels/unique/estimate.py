@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fastrand._core.compile import Array, i64, serial, u64
-from fastrand._core.intrinsics import multiply_high, prefetch
-from fastrand._kernels.unique.keys import Source, load, mix, number_source
-from fastrand._kernels.unique.table import SHORT, group_short
+from fastrand._core.llvm.intrinsics import multiply_high, prefetch
+from fastrand._kernels.hash.keys import Source, load, mix, number_source
+from fastrand._kernels.hash.table import SHORT, group_short
 
 LOOKAHEAD = 16
 CLOSER_LOOK = 100  # A long tail is judged on one value in this many; fewer cannot show where it ends.

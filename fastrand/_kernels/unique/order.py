@@ -7,10 +7,10 @@ too many of those, the keys are sorted a digit at a time instead.
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, u64
-from fastrand._core.intrinsics import stack
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import TILE, Source, as_words, load, number_source
-from fastrand._kernels.unique.moves import take
+from fastrand._kernels.common.take import take
+from fastrand._kernels.hash.keys import TILE, Source, as_words, load, number_source
 from fastrand._kernels.unique.sort import sorted_copy
 
 BLOCK = 32 * TILE

@@ -3,11 +3,11 @@
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._core.intrinsics import stack
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import TILE, Source, load
+from fastrand._kernels.hash.keys import TILE, Source, load
+from fastrand._kernels.hash.table import Groups
 from fastrand._kernels.unique.runs import BLOCK, FIND_NS, Runs
-from fastrand._kernels.unique.table import Groups
 
 
 @step

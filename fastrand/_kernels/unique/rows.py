@@ -7,10 +7,11 @@ from llvmlite import ir
 from numba import types
 
 from fastrand._core.compile import Array, i64, inline, u64
-from fastrand._core.intrinsics import INT64, Definition, intrinsic, multiply_high, prefetch
+from fastrand._core.llvm.emit import INT64, Definition, intrinsic
+from fastrand._core.llvm.intrinsics import multiply_high, prefetch
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import ODD_1, ODD_2, Source, as_bytes, loader_address, mix
-from fastrand._kernels.unique.moves import take
+from fastrand._kernels.common.take import take
+from fastrand._kernels.hash.keys import ODD_1, ODD_2, Source, as_bytes, loader_address, mix
 
 BLOCK = 1 << 12
 LOOKAHEAD = 16

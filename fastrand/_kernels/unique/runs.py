@@ -3,9 +3,9 @@
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, serial, u64
-from fastrand._core.intrinsics import count_ones, flag_mask, leading_zeros, prefetch, stack, trailing_zeros
+from fastrand._core.llvm.intrinsics import count_ones, flag_mask, leading_zeros, prefetch, stack, trailing_zeros
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import TILE, Fields, Source, load
+from fastrand._kernels.hash.keys import TILE, Fields, Source, load
 
 BLOCK = 1 << 16
 LOOKAHEAD = 48

@@ -13,11 +13,12 @@ from numba import types
 
 from fastrand._core import launch
 from fastrand._core.compile import Array, u16, u64
-from fastrand._core.intrinsics import INT64, Definition, intrinsic, stack
+from fastrand._core.llvm.emit import INT64, Definition, intrinsic
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
-from fastrand._kernels.partition import Partition
+from fastrand._kernels.common.partition import Partition
+from fastrand._kernels.hash.keys import TILE, Source, as_words, load, number_source
 from fastrand._kernels.unique.estimate import sample_keys
-from fastrand._kernels.unique.keys import TILE, Source, as_words, load, number_source
 
 MIN_PARALLEL = 1 << 19  # A shorter sort is over before a partition has paid for itself.
 MAX_PER_SORT = 1 << 25  # NumPy's sort does not look for Ctrl-C.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fastrand._core.checks import frozen
 from fastrand._core.compile import Array, u64
+from fastrand._core.inputs import frozen
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import as_bytes
+from fastrand._kernels.hash.keys import as_bytes
 from fastrand._kernels.unique.rows import word_at
 
 BLOCK = 1 << 12

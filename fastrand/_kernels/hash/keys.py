@@ -13,7 +13,7 @@ import numba
 import numpy as np
 
 from fastrand._core.compile import Array, bind, by_address, i64, inline, u64
-from fastrand._core.intrinsics import call, reinterpret
+from fastrand._core.llvm.intrinsics import call, reinterpret
 
 TILE = 512  # Keys, hashes and ids of a tile take a fifth of L1.
 WORDS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}

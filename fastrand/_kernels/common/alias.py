@@ -7,9 +7,10 @@ needs, are the alias; the rest are the chance of keeping the bucket's own item.
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, inline, serial, u64
-from fastrand._core.intrinsics import leading_zeros, multiply_high, prefetch, stack
-from fastrand._core.streams import below, fill_bits, next_bits, open_stream
-from fastrand._kernels.sampling.runs import DONE, runs
+from fastrand._core.llvm.generators import fill_bits, next_bits, open_stream
+from fastrand._core.llvm.intrinsics import leading_zeros, multiply_high, prefetch, stack
+from fastrand._core.streams import below
+from fastrand._core.tasks import DONE, runs
 
 TILE = 512
 BLOCK = 8 * TILE

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, i64, u64
-from fastrand._core.intrinsics import prefetch
+from fastrand._core.llvm.intrinsics import prefetch
 from fastrand._core.tasks import step
-from fastrand._kernels.unique.keys import WORDS
+from fastrand._kernels.hash.keys import WORDS
 
 BLOCK, ROW_BLOCK = 1 << 14, 1 << 12
 LOOKAHEAD = 48  # Enough loads in flight to cover a miss to memory.

@@ -8,11 +8,9 @@ from typing import Any
 
 from llvmlite import ir
 
-from fastrand._core.intrinsics import INT32, call_llvm, has_feature
-from fastrand._kernels.image.memory import BYTE, pointer_into
+from fastrand._core.llvm.emit import INT32, call_llvm, pointer_into
 
 FLOAT = ir.FloatType()
-BLOCK = 16  # Pixels that are worked on together.
 
 
 def _operator(on_integers: str, on_floats: str = "") -> Callable[["Lanes", Any], "Lanes"]:
@@ -101,18 +99,3 @@ class Lanes:
         """These bytes, as float32. Shuffling zeros in between makes one instruction of picking and widening."""
         order = [index for byte in indices for index in (byte, *[self.count] * 3)]
         return self.pick(order, self.like(0)).view(INT32).to(FLOAT)
-
-
-def packed_pixels(context: Any, channels: list[Lanes]) -> Lanes:
-    """A block of pixels, from one or three vectors of int32, which are clipped to 0 to 255."""
-    if len(channels) == 3 and has_feature(context, "avx512bw"):
-        # LLVM does not find these, which clip and narrow at once. They leave each channel in runs of four.
-        b, (red, green, blue) = channels[0].b, (channel.value for channel in channels)
-        words = ir.VectorType(ir.IntType(16), 2 * BLOCK)
-        halves = [call_llvm(b, "llvm.x86.avx512.packssdw.512", words, *pair) for pair in ((red, green), (blue, blue))]
-        runs = Lanes(b, call_llvm(b, "llvm.x86.avx512.packuswb.512", ir.VectorType(BYTE, 4 * BLOCK), *halves))
-        return runs.pick(i // 4 * 16 + 4 * channel + i % 4 for i in range(BLOCK) for channel in range(3))
-    first, *rest = (channel.at_least(0).at_most(255) for channel in channels)
-    if not rest:
-        return first.to(BYTE)
-    return (first | rest[0] << 8 | rest[1] << 16).view(BYTE).pick(i for i in range(4 * BLOCK) if i % 4 < 3)

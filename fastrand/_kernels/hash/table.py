@@ -12,8 +12,8 @@ import numpy as np
 from numba import types
 
 from fastrand._core.compile import Array, by_address, helper, i64, inline, serial, u32, u64
-from fastrand._core.intrinsics import (
-    CACHE_LINE,
+from fastrand._core.llvm.emit import CACHE_LINE
+from fastrand._core.llvm.intrinsics import (
     address_of,
     call,
     flag_mask,
@@ -23,7 +23,7 @@ from fastrand._core.intrinsics import (
     stack,
     trailing_zeros,
 )
-from fastrand._kernels.unique.keys import SEED, TILE, Fields, Source, load, mix
+from fastrand._kernels.hash.keys import SEED, TILE, Fields, Source, load, mix
 
 SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
 SIZE_WORDS = 8  # Each table's size has a cache line to itself.

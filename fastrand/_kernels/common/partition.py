@@ -8,7 +8,8 @@ import numpy as np
 
 from fastrand._core import launch
 from fastrand._core.compile import Array, helper, i64, serial, u64
-from fastrand._core.intrinsics import CACHE_LINE, prefetch, stack
+from fastrand._core.llvm.emit import CACHE_LINE
+from fastrand._core.llvm.intrinsics import prefetch, stack
 from fastrand._core.tasks import step
 
 MAX_BUCKETS = 4096  # Each bucket keeps two cache lines open while scattering; these fill half a megabyte.

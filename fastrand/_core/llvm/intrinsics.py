@@ -1,47 +1,22 @@
 """The few machine operations that Numba has no spelling for."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
-R = TypeVar("R")
-# A definition maps Numba's argument types to a signature and a function that emits LLVM code.
-Definition: TypeAlias = tuple[Any, Callable[[Any, Any, Any, Any], Any]]
-
-CACHE_LINE = 64
-INT32, INT64 = ir.IntType(32), ir.IntType(64)
-
-
-def intrinsic(returns: type[R]) -> Callable[[Callable[..., Definition]], Callable[..., R]]:
-    """Declare an intrinsic. `returns` tells the type checker what its callers get."""
-    return lambda define: cast(Callable[..., R], extending.intrinsic(prefer_literal=True)(define))
-
-
-def call_llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
-    """Emit a call to one of LLVM's own intrinsics."""
-    signature = ir.FunctionType(returns, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
-
-
-def array_over(context: Any, builder: Any, kind: Any, data: Any, length: Any) -> Any:
-    """Emit a 1-D array of Numba type `kind` over memory that it does not own."""
-    array = context.make_array(kind)(context, builder)
-    itemsize = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
-    data = builder.bitcast(data, array.data.type)
-    context.populate_array(array, data=data, shape=[length], strides=[itemsize], itemsize=itemsize, meminfo=None)
-    return array._getvalue()
-
-
-def stack_array(context: Any, builder: Any, kind: Any, length: int) -> Any:
-    """Emit a 1-D array in the current function's frame."""
-    with builder.goto_entry_block():  # Numba's alloca_once would zero it, in a store that takes seconds to compile.
-        data = builder.alloca(ir.ArrayType(context.get_data_type(kind.dtype), length))
-    data.align = CACHE_LINE
-    return array_over(context, builder, kind, data, cgutils.intp_t(length))
+from fastrand._core.llvm.emit import (
+    INT32,
+    INT64,
+    Definition,
+    array_over,
+    call_llvm,
+    has_feature,
+    intrinsic,
+    stack_array,
+)
 
 
 @intrinsic(np.ndarray)
@@ -218,11 +193,6 @@ def fetch_add(_: Any, address: Any, amount: Any) -> Definition:
     return types.int64(types.intp, types.int64), lambda context, b, sig, args: b.atomic_rmw(
         "add", b.inttoptr(args[0], INT64.as_pointer()), args[1], "monotonic"
     )
-
-
-def has_feature(context: Any, names: str) -> bool:
-    """Whether the CPU has all of some features, given with commas between them."""
-    return {f"+{name}" for name in names.split(",")} <= set(context.codegen().magic_tuple()[2].split(","))
 
 
 @intrinsic(bool)
