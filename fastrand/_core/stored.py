@@ -1,28 +1,55 @@
-"""The samplers' pickled state: a versioned dict of built-in types, from which their tables are rebuilt."""
+"""Pickled state: a versioned dict of built-in types, which names nothing private to this package or to NumPy.
 
+A class stores what it was made from, and rebuilds its tables on loading. Each class numbers its own formats from 1.
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from fastrand._core.compile import Array
 
-VERSION = 1
+
+def check_version(version: Any, what: str, newest: int = 1) -> None:
+    """Refuse a format that this release cannot read. `what` is the subject of the message."""
+    if type(version) is not int or version < 1:
+        raise ValueError(f"{what} has version {version!r}, which is not a whole number from 1")
+    if version > newest:
+        raise ValueError(f"{what} has version {version}, and this release reads up to {newest}; upgrade fastrand")
 
 
-def pack(**fields: Any) -> dict[str, Any]:
-    """Each array, which is 1-D, becomes its little-endian type code and bytes."""
-    return {"version": VERSION} | {
-        name: _pack_array(value) if isinstance(value, np.ndarray) else value for name, value in fields.items()
-    }
+def pack(version: int = 1, /, **fields: Any) -> dict[str, Any]:
+    """The state for `__getstate__`. An array, alone or in a list, becomes its little-endian type and bytes."""
+    return {"version": version} | {name: _packed(value) for name, value in fields.items()}
 
 
-def _pack_array(array: Array) -> dict[str, Any]:
-    little = array.astype(array.dtype.newbyteorder("<"), copy=False)
-    return {"dtype": little.dtype.str, "data": little.tobytes()}
+def unpack(owner: object, state: Mapping[str, Any], *names: str, newest: int = 1) -> list[Any]:
+    """The named fields, for the `__setstate__` of `owner`. Arrays are read-only; check them as any input."""
+    what = f"this {type(owner).__name__}"
+    check_version(state.get("version"), what, newest)
+    if missing := [name for name in names if name not in state]:
+        raise ValueError(f"{what} is damaged: it lacks {missing[0]!r}")
+    return [_unpacked(state[name]) for name in names]
 
 
-def unpack(state: dict[str, Any], *names: str) -> list[Any]:
-    if state.get("version") != VERSION:
-        raise ValueError(f"this sampler was stored in format {state.get('version')!r}; upgrade fastrand to read it")
-    values = (state[name] for name in names)
-    return [np.frombuffer(value["data"], value["dtype"]) if isinstance(value, dict) else value for value in values]
+def _packed(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_packed(item) for item in value]
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.dtype.hasobject:
+        raise TypeError(f"an array of {value.dtype} has no bytes to store; pack it as a list")
+    little = value.astype(value.dtype.newbyteorder("<"), copy=False)
+    shape = {} if value.ndim == 1 else {"shape": value.shape}
+    return {"dtype": dtype_to_descr(little.dtype), "data": little.tobytes(), **shape}
+
+
+def _unpacked(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unpacked(item) for item in value]
+    if not isinstance(value, dict) or not isinstance(value.get("data"), bytes) or "dtype" not in value:
+        return value
+    array: Array = np.frombuffer(value["data"], descr_to_dtype(value["dtype"]))
+    return array.reshape(value.get("shape", array.shape))

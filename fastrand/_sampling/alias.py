@@ -64,7 +64,7 @@ class AliasTable:
         return stored.pack(weights=self._weights)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        AliasTable.__init__(self, *stored.unpack(state, "weights"))
+        AliasTable.__init__(self, *stored.unpack(self, state, "weights"))
 
     @overload
     def sample(self, size: None = None, *, rng: RngLike = None) -> int: ...

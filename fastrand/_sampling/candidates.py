@@ -112,7 +112,7 @@ class CandidateSampler:
         return stored.pack(num_elements=self._n, weights=self._urn.weights.values if self._urn else None)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        num_elements, weights = stored.unpack(state, "num_elements", "weights")
+        num_elements, weights = stored.unpack(self, state, "num_elements", "weights")
         CandidateSampler.__init__(self, num_elements, weights=weights)
 
     def sample(

@@ -173,7 +173,7 @@ class NegativeSampler:
         return stored.pack(shape=self.shape, indptr=self._indptr, indices=items, weights=weights)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        shape, indptr, items, weights = stored.unpack(state, "shape", "indptr", "indices", "weights")
+        shape, indptr, items, weights = stored.unpack(self, state, "shape", "indptr", "indices", "weights")
         self._build(*_read_csr(indptr, items, shape), shape, weights)
 
     def sample(
