@@ -9,8 +9,7 @@ in vector registers; a *lane* has one, and is cheaper to open. A key serves one 
 import numpy as np
 
 from fastrand._core.compile import Array, f64, i64, inline, u64
-from fastrand._core.llvm.generators import next_bits
-from fastrand._core.llvm.intrinsics import bits_from_float, cpu_has, float_from_bits, multiply_high
+from fastrand._core.llvm.intrinsics import bits_from_float, cpu_has, float_from_bits
 
 # A key is any pair of uint64: a tuple or an array.
 Key = Array | tuple[int, int]
@@ -24,18 +23,6 @@ def unit(bits: int) -> float:
         one = bits_from_float(1.0)
         return float_from_bits((bits >> u64(12)) | one) - float_from_bits(one - ((bits >> u64(11)) & u64(1)))
     return f64(i64(bits >> u64(11))) * 2.0**-53
-
-
-@inline
-def below(lane: Array, bound: int) -> int:
-    """A uint64 uniform on [0, bound), exactly (Lemire, 2019)."""
-    bound = u64(bound)
-    bits = next_bits(lane)
-    if bits * bound < bound:  # Once in 2^64 / bound draws.
-        threshold = (u64(0) - bound) % bound
-        while bits * bound < threshold:
-            bits = next_bits(lane)
-    return multiply_high(bits, bound)
 
 
 PHASES = 4  # The most that one call uses.

@@ -16,9 +16,9 @@ from fastrand._core.inputs import as_array
 from fastrand._core.rng import take_key
 from fastrand._generator.draw import Drawing
 from fastrand._kernels.sampling.shuffle import is_direct, shuffle_direct
+from fastrand._sampling.arguments import MAX_ID, Weights, as_floats, sum_weights
 from fastrand._sampling.categorical import draw_categorical
 from fastrand._sampling.distinct import fill_distinct
-from fastrand._sampling.inputs import MAX_ID, Weights, as_floats, sum_weights
 from fastrand._sampling.reorder import WORDS, is_words, positions, reorder_in_place, shuffle_last_axis, take
 from fastrand._sampling.weighted import fill_weighted
 

@@ -12,7 +12,7 @@ from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import blocks
 from fastrand._kernels.common import alias
-from fastrand._sampling.inputs import Weights, read_weights
+from fastrand._sampling.arguments import Weights, read_weights
 
 
 def build_buckets(weights: Weights) -> Array:

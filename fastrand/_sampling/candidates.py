@@ -14,8 +14,8 @@ from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import blocks
 from fastrand._kernels.sampling import floyd, inclusion
 from fastrand._sampling.alias import fill_from_buckets
+from fastrand._sampling.arguments import MAX_ID, as_floats, as_ids, check_range, read_weights
 from fastrand._sampling.distinct import fill_distinct
-from fastrand._sampling.inputs import MAX_ID, as_floats, as_ids, check_range, read_weights
 from fastrand._sampling.weighted import Urn
 
 

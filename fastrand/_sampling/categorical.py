@@ -9,10 +9,10 @@ from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
 from fastrand._core.streams import row_key
 from fastrand._core.tasks import DONE, blocks
+from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import categorical
-from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.alias import build_buckets, fill_from_buckets
-from fastrand._sampling.inputs import check_weights, name_of, read_weights
+from fastrand._sampling.arguments import check_weights, name_of, read_weights
 
 MIN_ALIAS_DRAWS = 2048  # For each row. Fewer do not pay for a table, nor do fewer than an eighth of its length.
 

@@ -14,10 +14,10 @@ from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.streams import row_key
 from fastrand._core.tasks import blocks
+from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import exclusion, floyd, shuffle
 from fastrand._kernels.sampling.floyd_parallel import settle_in_buckets
-from fastrand._kernels.sampling.vector import WINDOW
-from fastrand._sampling.inputs import MAX_ID, as_id_vector, check_range, read_weights, sum_weights
+from fastrand._sampling.arguments import MAX_ID, as_id_vector, check_range, read_weights, sum_weights
 from fastrand._sampling.reorder import positions
 from fastrand._sampling.weighted import fill_weighted
 

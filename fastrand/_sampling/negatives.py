@@ -11,10 +11,10 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import DONE
+from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import negatives
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
-from fastrand._kernels.sampling.vector import WINDOW
-from fastrand._sampling.inputs import MAX_ID, as_id_vector, check_range, read_weights
+from fastrand._sampling.arguments import MAX_ID, as_id_vector, check_range, read_weights
 from fastrand._sampling.weighted import Urn, row_tasks
 
 

@@ -10,10 +10,10 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import DONE, blocks
+from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import neighbors
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
-from fastrand._kernels.sampling.vector import WINDOW
-from fastrand._sampling.inputs import MAX_ID, as_floats, as_id_vector, check_range
+from fastrand._sampling.arguments import MAX_ID, as_floats, as_id_vector, check_range
 
 # The kernels read these in place. Anything else is gathered for the rows asked, never converted whole.
 INDEX_TYPES, WEIGHT_TYPES = (np.dtype(np.int32), np.dtype(np.int64)), (np.dtype(np.float32), np.dtype(np.float64))

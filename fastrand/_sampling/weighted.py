@@ -8,14 +8,13 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.streams import row_key
 from fastrand._core.tasks import DONE, blocks
+from fastrand._kernels.common.search import TILE, WINDOW
 from fastrand._kernels.sampling import race, sum_tree
-from fastrand._kernels.sampling.exclusion import TILE
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._kernels.sampling.negatives import weighted_negatives
 from fastrand._kernels.sampling.successive import successive_rows
-from fastrand._kernels.sampling.vector import WINDOW
 from fastrand._sampling.alias import build_buckets
-from fastrand._sampling.inputs import Weights
+from fastrand._sampling.arguments import Weights
 
 MAX_COPIED = 1 << 14  # The most weights that a row copies: with their totals, they stay in L2.
 # One row without items, for draws that avoid nothing but each other.

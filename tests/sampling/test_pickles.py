@@ -51,7 +51,7 @@ def test_results_pickle():
 
 def test_a_later_format_is_refused():
     table = fr.AliasTable([1])
-    with pytest.raises(ValueError, match="this AliasTable has version 2.*upgrade fastrand"):
+    with pytest.raises(ValueError, match=r"this AliasTable has version 2.*upgrade fastrand"):
         table.__setstate__(table.__getstate__() | {"version": 2})
 
 

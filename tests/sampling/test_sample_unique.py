@@ -9,7 +9,7 @@ from fastrand._core.rng import take_key
 from fastrand._kernels.sampling import floyd, race
 from fastrand._kernels.sampling.floyd_parallel import settle_in_buckets
 from fastrand._sampling import weighted
-from fastrand._sampling.inputs import read_weights
+from fastrand._sampling.arguments import read_weights
 from tests.sampling.exact import assert_distinct, successive
 from tests.support.holdings import HOLDINGS
 from tests.support.stats import assert_counts, assert_follows, assert_independent, assert_outcomes

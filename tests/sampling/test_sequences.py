@@ -9,6 +9,7 @@ import pytest
 
 import fastrand as fr
 from fastrand._core.llvm.generators import open_stream
+from fastrand._kernels.common.bounded import draw_rising_32
 from fastrand._kernels.sampling import shuffle
 from fastrand._sampling import reorder
 from tests.sampling.exact import independent, successive
@@ -59,7 +60,7 @@ def test_places_are_unbiased_where_a_bare_multiply_is_not():
     def draw(key, places):
         stream = open_stream(key, 0)
         for row in places:
-            shuffle.draw_places(stream, 3 * 2**30 - 1, 1, row)
+            draw_rising_32(stream, row, 3 * 2**30)
 
     places = np.empty((30_000, 1), np.uint32)
     draw(np.uint64([1, 2]), places)

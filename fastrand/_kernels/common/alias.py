@@ -8,9 +8,9 @@ import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, inline, serial, u64
 from fastrand._core.llvm.generators import fill_bits, next_bits, open_stream
-from fastrand._core.llvm.intrinsics import leading_zeros, multiply_high, prefetch, stack
-from fastrand._core.streams import below
+from fastrand._core.llvm.intrinsics import leading_zeros, prefetch, stack
 from fastrand._core.tasks import DONE, runs
+from fastrand._kernels.common.bounded import below, below_from
 
 TILE = 512
 BLOCK = 8 * TILE
@@ -21,8 +21,8 @@ def _index_bits(table: Array) -> int:
     return 64 - leading_zeros(u64(len(table)))
 
 
-@serial
-def build_table(weights: Array, total: float, table: Array, order: Array) -> None:
+@helper
+def fill_table(weights: Array, total: float, table: Array, order: Array) -> None:
     """Fill `table` by Vose's pairing, in integers so that no rounding builds up. `order` is scratch."""
     n, bits = len(table), _index_bits(table)
     full, share, shift = 1 << (62 - bits), n / total, u64(bits + 2)
@@ -51,6 +51,12 @@ def build_table(weights: Array, total: float, table: Array, order: Array) -> Non
         table[order[unused]] = order[unused]
 
 
+@serial
+def build_table(weights: Array, total: float, table: Array, order: Array) -> None:
+    """`fill_table`, for Python to call."""
+    fill_table(weights, total, table, order)
+
+
 @inline
 def toss(table: Array, bucket: int, coin: int) -> int:
     """The item of a bucket, or its alias. As many low bits of `coin` as an index needs are ignored."""
@@ -70,16 +76,11 @@ def draw_one(lane: Array, table: Array) -> int:
 def draw_many(stream: Array, table: Array, out: Array) -> None:
     """Fill `out`, a tile at a time: prefetch every bucket, then toss the coins."""
     buckets, coins = stack(TILE, np.uint64), stack(TILE, np.uint64)
-    n = u64(len(table))
-    unfair = (u64(0) - n) % n
     for start in range(0, len(out), TILE):
         count = min(TILE, len(out) - start)
         fill_bits(stream, buckets, count)
         for i in range(count):
-            while buckets[i] * n < unfair:  # Once in 2^64 / n draws (Lemire, 2019).
-                fill_bits(stream, coins, 1)
-                buckets[i] = coins[0]
-            buckets[i] = multiply_high(buckets[i], n)
+            buckets[i] = below_from(stream, buckets[i], len(table))
             prefetch(table, buckets[i])
         fill_bits(stream, coins, count)
         for i in range(count):

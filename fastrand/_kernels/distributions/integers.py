@@ -5,7 +5,7 @@ import numpy as np
 from fastrand._core.compile import Array, helper, inline, u32, u64
 from fastrand._core.llvm.generators import fill_bits, open_lane
 from fastrand._core.llvm.intrinsics import multiply_high, reinterpret, stack
-from fastrand._core.streams import below
+from fastrand._kernels.common.bounded import below
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.spec import BITS, INTEGER_TYPES, Distribution
 from fastrand._kernels.distributions.tiles import find_flagged

@@ -9,8 +9,9 @@ import math
 from fastrand._core.compile import Array, i64, inline, u64
 from fastrand._core.llvm.generators import next_bits
 from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma
-from fastrand._core.streams import below, unit
+from fastrand._core.streams import unit
 from fastrand._core.vmath import exp, log, log_unit, open_unit
+from fastrand._kernels.common.bounded import below
 from fastrand._kernels.distributions.gamma import candidate, centre, is_rejected
 from fastrand._kernels.distributions.normal import normal_pair
 

@@ -8,7 +8,8 @@ from fastrand._core.llvm.intrinsics import like, reinterpret, stack
 from fastrand._core.streams import unit
 from fastrand._core.tasks import DONE, runs
 from fastrand._core.vmath import exp
-from fastrand._kernels.sampling.vector import COLUMNS, WINDOW, column_sums, greatest
+from fastrand._kernels.common.search import WINDOW
+from fastrand._kernels.sampling.reductions import COLUMNS, column_sums, greatest
 from fastrand._kernels.sampling.weights import GREATEST_TOTAL, LEAST_TOTAL, accumulate, draw_from_totals, is_usable
 
 TILE = 2048  # Weights in a task, unless one row has more.

@@ -6,53 +6,10 @@ allowed value is r plus the number of gaps that are at most r, so no draw is eve
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, inline, serial, u64
-from fastrand._core.llvm.intrinsics import prefetch, stack
+from fastrand._core.compile import Array, i64, serial, u64
+from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import DONE, runs
-from fastrand._kernels.sampling.vector import WINDOW, count_up_to, unpredictable
-
-TILE = 512
-
-
-@inline
-def _halve(table: Array, start: int, length: int, value: int) -> tuple[int, int]:
-    half = length >> 1
-    return unpredictable(table[u64(start + half)] <= value, start + half, start), length - half
-
-
-@inline
-def search(table: Array, start: int, length: int, value: int) -> int:
-    """`start`, advanced past the entries of a sorted run that are at most `value`. The table is padded."""
-    while length > WINDOW:
-        start, length = _halve(table, start, length, value)
-    return start + count_up_to(table, start, length, value)
-
-
-@helper
-def search_tile(table: Array, starts: Array, lengths: Array, values: Array, count: int) -> None:
-    """`search` for a tile of values, updating `starts` and spoiling `lengths`.
-
-    All the binary searches take one step at a time, so their cache misses overlap.
-    """
-    active = stack(TILE, np.uint16)
-    remaining = 0
-    for i in range(count):
-        long = lengths[i] > WINDOW
-        prefetch(table, starts[i] + (lengths[i] >> 1) * long)
-        active[u64(remaining)] = i
-        remaining += long
-    while remaining:
-        kept = 0
-        for place in range(remaining):
-            i = active[place]
-            start, length = _halve(table, starts[i], lengths[i], values[i])
-            starts[i], lengths[i] = start, length
-            prefetch(table, start + (length >> 1))
-            active[u64(kept)] = i
-            kept += length > WINDOW
-        remaining = kept
-    for i in range(count):
-        starts[i] += count_up_to(table, starts[i], lengths[i], values[i])
+from fastrand._kernels.common.search import TILE, search_tile
 
 
 @serial

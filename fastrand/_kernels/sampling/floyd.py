@@ -10,18 +10,17 @@ floyd_parallel.py by partitioning. All three turn the same targets into the same
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, inline, u32, u64
-from fastrand._core.llvm.generators import fill_bits, open_lane, open_stream
-from fastrand._core.llvm.intrinsics import leading_zeros, reinterpret, stack
-from fastrand._core.streams import below
+from fastrand._core.compile import Array, helper, i64, inline, u64
+from fastrand._core.llvm.generators import open_lane, open_stream
+from fastrand._core.llvm.intrinsics import leading_zeros, reinterpret
 from fastrand._core.tasks import DONE, blocks, runs
+from fastrand._kernels.common.bounded import TILE, below, draw_rising
 
 BLOCK = 4096  # Draws that share a lane.
 MAX_K = 2**31 - 1  # Tables hold 32-bit positions.
 GOLDEN = 0x9E3779B97F4A7C15
 MIN_SLOTS = 2048  # Short rows then almost never collide, and the table still sits in L1.
 MIN_LONG = 200  # Rows from this length on are worth vector draws and a filter.
-TILE = 512
 
 
 def table_words(k: int) -> int:
@@ -148,31 +147,14 @@ def sample_row(lane: Array, pool: Array, table: Array, out: Array, start: int, k
         settle(table, out, start, k, n)
 
 
-@inline
-def _draw_rising(stream: Array, bits: Array, out: Array, lowest: int) -> None:
-    """Draw a tile with out[i] below lowest + i < 2^32: Lemire's method, with a product that vectorises."""
-    unfair = True
-    while unfair:
-        fill_bits(stream, bits, len(out))
-        doubtful = unfair = False
-        for i in range(len(out)):
-            bound = u64(u32(lowest + i))
-            product = (bits[i] >> u64(32)) * bound + (u64(u32(bits[i])) * bound >> u64(32))
-            out[i] = product >> u64(32)
-            doubtful |= u32(product) == 0
-        if doubtful:  # For one draw in 2^32. Drawing the whole tile again is as exact as redrawing that one.
-            for i in range(len(out)):
-                unfair |= bits[i] * u64(lowest + i) < (u64(0) - u64(lowest + i)) % u64(lowest + i)
-
-
 @helper
 def _draw_block(key: Array, block: int, out: Array, column: int, k: int, lowest: int) -> None:
     """Fill `out`, which begins at `column` of rows of `k`. Column i is drawn below lowest + i."""
     if k >= MIN_LONG and lowest + (k - 1) < 2**32:
-        stream, bits, at = open_stream(key, block), stack(TILE, np.uint64), 0
+        stream, at = open_stream(key, block), 0
         while at < len(out):
             part = out[at : at + min(TILE, k - column)]
-            _draw_rising(stream, bits, part, lowest + column)
+            draw_rising(stream, part, lowest + column)
             at, column = at + len(part), (column + len(part)) % k
         return
     lane, bound = open_lane(key, block), lowest + column

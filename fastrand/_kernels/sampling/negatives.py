@@ -9,10 +9,11 @@ import numpy as np
 from fastrand._core.compile import Array, helper, i64, inline, serial, u64
 from fastrand._core.llvm.generators import open_lane, open_stream
 from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
-from fastrand._core.streams import below, phase
+from fastrand._core.streams import phase
 from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.common.alias import draw_many, draw_one
-from fastrand._kernels.sampling.exclusion import TILE, search, search_tile
+from fastrand._kernels.common.bounded import below
+from fastrand._kernels.common.search import TILE, ends_in, holds, search_tile
 from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, probe, sample_row
 
 PADDING, PENDING = -1, -2
@@ -119,12 +120,6 @@ def uniform_negatives(
     return DONE
 
 
-@inline
-def _is_last(items: Array, start: int, stop: int, value: int) -> bool:
-    """Whether `items[start:stop]` ends in `value`, without a branch."""
-    return bool((stop > start) & (items[u64(max(stop - 1, 0))] == value))
-
-
 @helper
 def _propose(stream: Array, buckets: Array, items: Array, origins: Array, degrees: Array, out: Array) -> None:
     """Fill a tile with weighted draws that are not among their rows' items, or PENDING after ROUNDS tries."""
@@ -141,7 +136,7 @@ def _propose(stream: Array, buckets: Array, items: Array, origins: Array, degree
         kept = 0
         for i in range(count):
             place = places[i]
-            positive = _is_last(items, origins[place], starts[i], draws[i])
+            positive = ends_in(items, origins[place], starts[i], draws[i])
             out[place] = PENDING if positive else draws[i]
             places[u64(kept)] = place
             kept += positive
@@ -168,7 +163,7 @@ def _accept(
             if attempts < 0:
                 return i
             item = draw_one(lane, buckets)
-            item = PENDING if _is_last(items, origin, search(items, origin, degree, item), item) else item
+            item = PENDING if holds(items, origin, degree, item) else item
         out[u64(i)] = item
     return stop
 

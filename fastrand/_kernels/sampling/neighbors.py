@@ -7,8 +7,8 @@ import numpy as np
 from fastrand._core.compile import Array, f64, helper, i64, serial, u64
 from fastrand._core.llvm.generators import open_lane
 from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
-from fastrand._core.streams import below
 from fastrand._core.tasks import DONE, runs
+from fastrand._kernels.common.bounded import below
 from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, sample_row
 from fastrand._kernels.sampling.weights import accumulate, draw_from_totals, draw_successively
 

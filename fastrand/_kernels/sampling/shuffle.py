@@ -7,42 +7,20 @@ An empty `source` stands for 0, 1, 2 and so on.
 import numpy as np
 
 from fastrand._core.checks import allocate
-from fastrand._core.compile import Array, entry, helper, i64, inline, u32, u64
+from fastrand._core.compile import Array, entry, helper, i64, inline, u64
 from fastrand._core.inputs import frozen
 from fastrand._core.llvm.generators import fill_bits, key_from, open_lane, open_stream
 from fastrand._core.llvm.intrinsics import stack
-from fastrand._core.streams import Key, below, phase, row_key
+from fastrand._core.streams import Key, phase, row_key
 from fastrand._core.tasks import DONE, blocks, runs, step
+from fastrand._kernels.common.bounded import TILE, below, draw_rising_32
 from fastrand._kernels.common.partition import MAX_BUCKETS, Partition, advance, open_cursors
 
-TILE = 512
 BLOCK = 16 * TILE
 TASK = 2048  # Short rows share a stream, up to this many values.
 MIN_TILED = 24  # Shorter rows draw their places one by one.
 MAX_DIRECT = 1 << 19  # The longest row that is shuffled in one piece.
 BUCKET_BITS = 16  # Buckets of at most 2^16 values fit L2.
-
-
-@helper
-def draw_places(stream: Array, start: int, count: int, places: Array) -> None:
-    """places[i] is uniform on [0, start + i], exactly (Lemire, 2019)."""
-    bits = stack(TILE, np.uint32)
-    fill_bits(stream, bits, count)
-    suspect = False
-    for i in range(count):
-        bound = u32(start + i + 1)
-        product = u64(bits[i]) * u64(bound)
-        places[i] = product >> u64(32)
-        suspect |= u32(product) < bound
-    if suspect:  # For one tile in 2^23 / start.
-        spare = stack(16, np.uint32)
-        for i in range(count):
-            bound = u32(start + i + 1)
-            product = u64(bits[i]) * u64(bound)
-            while u32(product) < bound and u32(product) < u64(1 << 32) % u64(bound):
-                fill_bits(stream, spare, 1)
-                product = u64(spare[0]) * u64(bound)
-            places[i] = product >> u64(32)
 
 
 @inline
@@ -65,7 +43,7 @@ def _fisher_yates(key: Key, task: int, source: Array, out: Array, n: int) -> Non
             continue
         for start in range(0, n, TILE):
             count = min(TILE, n - start)
-            draw_places(stream, start, count, places)
+            draw_rising_32(stream, places[:count], start + 1)
             for i in range(count):
                 _insert(given, row, start + i, places[i])
 

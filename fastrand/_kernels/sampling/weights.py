@@ -9,8 +9,8 @@ from fastrand._core.llvm.generators import next_bits
 from fastrand._core.llvm.intrinsics import bits_from_float, reinterpret
 from fastrand._core.streams import unit
 from fastrand._core.tasks import DONE, runs
-from fastrand._kernels.sampling.exclusion import search
-from fastrand._kernels.sampling.vector import column_sums
+from fastrand._kernels.common.search import search
+from fastrand._kernels.sampling.reductions import column_sums
 
 BLOCK = 4096  # Summed, then counted while it is still in L1.
 # Totals outside this range are rescaled: they have overflowed, or are close to losing bits.

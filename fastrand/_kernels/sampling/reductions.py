@@ -15,69 +15,25 @@ from fastrand._core.llvm.emit import (
     Definition,
     alloca_once_value,
     call_llvm,
-    do_boundscheck,
     for_range,
     intrinsic,
+    pointer_into,
 )
+from fastrand._core.llvm.lanes import Lanes
 
 COLUMNS = 8
-WINDOW = 32
 DOUBLES = ir.VectorType(ir.DoubleType(), COLUMNS)
-
-
-def _splat(b: Any, value: Any, count: int) -> Any:
-    vector = ir.VectorType(value.type, count)(None)
-    return b.shuffle_vector(b.insert_element(vector, value, INT32(0)), vector, ir.VectorType(INT32, count)(None))
-
-
-def _checked_data(context: Any, b: Any, kind: Any, value: Any, start: Any, length: Any) -> Any:
-    array = context.make_array(kind)(context, b, value)
-    if context.enable_boundscheck:
-        for edge in (start, b.add(start, length)):
-            do_boundscheck(context, b, edge, b.add(array.nitems, INT64(1)))
-    return b.gep(array.data, [start])
-
-
-@intrinsic(int)
-def count_up_to(_: Any, table: Any, start: Any, length: Any, value: Any) -> Definition:
-    """How many of the `length` <= WINDOW signed integers from `table[start]` are at most `value`.
-
-    It reads a whole window, so the table must be padded with one.
-    """
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        data = _checked_data(context, b, table, args[0], args[1], INT64(WINDOW))
-        element = context.get_data_type(table.dtype)
-        window = b.load(b.bitcast(data, ir.VectorType(element, WINDOW).as_pointer()), align=1)
-        limit = _splat(b, context.cast(b, args[3], types.int64, table.dtype), WINDOW)
-        hits = b.zext(b.bitcast(b.icmp_signed("<=", window, limit), ir.IntType(WINDOW)), INT64)
-        return b.ctpop(b.and_(hits, b.sub(b.shl(INT64(1), args[2]), INT64(1))))
-
-    return types.int64(table, types.int64, types.int64, types.int64), emit
-
-
-@intrinsic(int)
-def unpredictable(_: Any, condition: Any, yes: Any, no: Any) -> Definition:
-    """`yes if condition else no`, marked so that LLVM does not turn it into a branch."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        chosen = b.select(*args)
-        chosen.set_metadata("unpredictable", b.module.add_metadata([]))
-        return chosen
-
-    return types.int64(types.boolean, types.int64, types.int64), emit
 
 
 def _fold(context: Any, b: Any, sig: Any, args: Any, filler: float, step: Callable[[Any], None]) -> None:
     """Call `step` on each COLUMNS floats of (array, start, length), widened; `filler` completes the last."""
     kind, (array, start, length) = sig.args[0], args
     vector = ir.VectorType(context.get_data_type(kind.dtype), COLUMNS)
-    data = b.bitcast(_checked_data(context, b, kind, array, start, length), vector.as_pointer())
+    data = pointer_into(context, b, kind, array, start, length, vector)
     whole = b.udiv(length, INT64(COLUMNS))
     with for_range(b, whole) as loop:
         step(b.fpext(b.load(b.gep(data, [loop.index]), align=1), DOUBLES))
-    rest = _splat(b, b.trunc(b.urem(length, INT64(COLUMNS)), INT32), COLUMNS)
-    inside = b.icmp_signed("<", rest.type(list(range(COLUMNS))), rest)
+    inside = Lanes.of(b, INT32, range(COLUMNS)).compare("<", b.urem(length, INT64(COLUMNS))).value
     name = f"llvm.masked.load.v{COLUMNS}f{kind.dtype.bitwidth}.p0"
     tail = call_llvm(b, name, vector, b.gep(data, [whole]), INT32(1), inside, vector([filler] * COLUMNS))
     step(b.fpext(tail, DOUBLES))
@@ -116,8 +72,7 @@ def greatest(_: Any, values: Any, start: Any, length: Any) -> Definition:
 
         _fold(context, b, sig, args, float("-inf"), step)
         for distance in (4, 2, 1):
-            partners = ir.VectorType(INT32, COLUMNS)([i ^ distance for i in range(COLUMNS)])
-            step(b.shuffle_vector(b.load(best), b.load(best), partners))
+            step(Lanes(b, b.load(best)).pick(i ^ distance for i in range(COLUMNS)).value)
         return b.extract_element(b.load(best), INT32(0))
 
     return types.float64(values, types.int64, types.int64), emit
