@@ -20,7 +20,7 @@ from fastrand._core.llvm.emit import (
     voidptr_t,
 )
 
-LANES = 8
+LANES, LANE_WORDS = 8, 4
 KEY = types.UniTuple(types.uint64, 2)
 STATE = types.Array(types.uint64, 1, "C")
 
@@ -83,7 +83,7 @@ def _opener(key: Any, lanes: int) -> Definition:
         vector = ir.VectorType(INT64, width)
         counters = b.add(_splat(b, b.mul(args[1], INT64(width)), width), vector(list(range(width))))
         halves = _emit_philox(b, counters, _splat(b, second, width), _splat(b, first, width))
-        state = stack_array(context, b, STATE, 4 * lanes)
+        state = stack_array(context, b, STATE, LANE_WORDS * lanes)
         # Given vectors, LLVM would keep a lane in vector registers and unpack it at every step: 4 times slower.
         parts = [b.extract_element(half, INT32(i)) for half in halves for i in range(width)] if lanes == 1 else halves
         for cell, part in zip(_cells(context, b, STATE, state, parts[0].type, len(parts)), parts, strict=True):
