@@ -8,18 +8,17 @@ import time
 import llvmlite
 import numba
 import numpy as np
-from numba.core.registry import cpu_target
 
 import fastrand
 from fastrand._core import launch
-from fastrand._core.llvm import cache
+from fastrand._core.llvm import cache, compiler
 from fastrand._warmup import FAMILIES, warm_up
 
 FEATURES = "sse4.2", "avx", "avx2", "fma", "bmi2", "avx512f", "avx512dq", "avx512bw", "avx512vbmi", "neon", "sve"
 
 
 def info() -> None:
-    _, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    cpu, features = compiler.target()
     rows = {
         "fastrand": fastrand.__version__,
         "python": f"{platform.python_version()} on {platform.system()} {platform.machine()}",
@@ -27,8 +26,7 @@ def info() -> None:
         "numba": numba.__version__,
         "llvmlite": llvmlite.__version__,
         "cpu": cpu,
-        "cpu features": " ".join(name for name in FEATURES if f"+{name}" in features.split(","))
-        or "the CPU's defaults",
+        "cpu features": " ".join(name for name in FEATURES if name in features) or "the CPU's defaults",
         "threading layer": launch.threading_layer(),
         "threads": launch.get_num_threads(),
         "cache": ", then ".join(f"{path} ({len(list(path.glob('*')))} kernels)" for path in cache.directories()),

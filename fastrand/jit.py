@@ -20,9 +20,9 @@ from typing import Any
 
 import numpy as np
 from numba import extending, types
-from numba.core.errors import TypingError
 
 from fastrand._core.compile import INLINE_OPTIONS, Array, f64, i64, inline
+from fastrand._core.llvm.compiler import TypingError
 from fastrand._core.llvm.emit import stack_array
 from fastrand._core.llvm.generators import KEY, STATE, open_lane
 from fastrand._kernels.distributions import scalar

@@ -72,6 +72,26 @@ def as_dtype(dtype: DTypeLike | None, allowed: Collection[DTypeLike], name: str 
     raise TypeError(f"{name}={dtype!r} is not supported; use one of {', '.join(str(np.dtype(d)) for d in allowed)}")
 
 
+def is_plain(array: Array) -> bool:
+    """Whether a kernel can take it as it is: C-contiguous, aligned and native-endian."""
+    flags = array.flags
+    return flags.c_contiguous and flags.aligned and array.dtype.isnative
+
+
+def check_out(out: Any, dtype: np.dtype[Any] | None = None, shape: tuple[int, ...] | None = None) -> Array:
+    """`out`, if a result can be written to it. Its byte order and its strides are left to the caller."""
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    if dtype is not None and out.dtype != dtype and out.dtype.newbyteorder("=") != dtype:
+        raise TypeError(f"out has dtype {out.dtype}, but the result is {dtype}")
+    if shape is not None and out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has {shape}")
+    repeats = 0 in out.strides and any(n > 1 and not step for n, step in zip(out.shape, out.strides, strict=True))
+    if (repeats and out.size) or not out.flags.writeable:
+        raise ValueError("out is read-only, or is a broadcast view")
+    return out
+
+
 def allocate(shape: int | tuple[int, ...], dtype: DTypeLike, name: str = "size") -> Array:
     """An uninitialised array, or at once an error that names the argument asking for too much."""
     try:

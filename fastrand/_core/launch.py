@@ -11,17 +11,21 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import numba
 
-P = ParamSpec("P")
-R = TypeVar("R")
+from fastrand._core.backoff import Account
+from fastrand._core.llvm import compiler
+
+Hook = TypeVar("Hook", bound=Callable[[], None])
 
 # Waking a thread costs 5 to 30 microseconds, so each must be given at least this much work.
 MIN_NANOSECONDS_PER_THREAD = 40_000
 # Python sees Ctrl-C only between launches. Estimates can be several times too low.
 MAX_NANOSECONDS_PER_LAUNCH = 100_000_000
+# Packages whose own threads never run the user's code, but for a subshell of Jupyter's.
+SERVICES = {"IPython", "_pydevd_bundle", "debugpy", "ipykernel", "pydevd", "tqdm", "zmq"}
 FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC, among Linux's process flags.
 
 
@@ -68,17 +72,21 @@ def _default_threads() -> int:
 _forked = _born_of_fork()
 _requested = 0
 _layer = ""
-_starting = threading.Lock()
+account = Account()
 _confined = contextvars.ContextVar("confined", default=False)
 
 
-def _after_fork() -> None:
+def after_fork(hook: Hook) -> Hook:
+    """Have `hook` called in each forked child."""
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=hook)
+    return hook
+
+
+@after_fork
+def _note_fork() -> None:
     global _forked
     _forked = True
-
-
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_after_fork)
 
 
 def loader_worker() -> Any:
@@ -158,42 +166,35 @@ def threading_layer() -> str:
     """Start Numba's pool if it is not running, and name its kind."""
     global _layer
     if not _layer:
-        with _starting, _others_undisturbed():
+        with compiler.lock, _others_undisturbed():
             numba.get_num_threads()
             _layer = numba.threading_layer()
     return _layer
 
 
+def _is_service(thread: threading.Thread) -> bool:
+    code = getattr(thread, "_target", None) or type(thread)
+    package = (getattr(code, "__module__", None) or "").partition(".")[0]
+    return package in SERVICES and "Subshell" not in type(thread).__name__
+
+
+def _others_may_launch() -> bool:
+    """Whether another Python thread could start a parallel Numba function, ours or the user's."""
+    others = sys._current_frames().keys() - {threading.get_ident()}
+    return bool(others) and bool(others - {thread.ident for thread in threading.enumerate() if _is_service(thread)})
+
+
 def threads_for(nanoseconds: float) -> int:
-    """The threads to use for work that would take about this long on one."""
+    """The threads to use for work that would take about this long on one. It is fewer on a busy machine."""
     if nanoseconds < 2 * MIN_NANOSECONDS_PER_THREAD:
         return 1
-    threads = min(get_num_threads(), int(nanoseconds // MIN_NANOSECONDS_PER_THREAD))
+    threads = account.allowed(min(get_num_threads(), int(nanoseconds // MIN_NANOSECONDS_PER_THREAD)), nanoseconds)
     # The workqueue layer aborts the process when two Python threads launch at once.
-    if threads > 1 and threading_layer() == "workqueue" and len(sys._current_frames()) > 1:
-        return 1
-    return threads
+    return 1 if threads > 1 and threading_layer() == "workqueue" and _others_may_launch() else threads
 
 
-def spans(tasks: int, nanoseconds_each: float) -> Iterator[tuple[int, int, int]]:
-    """Cut independent tasks into launches short enough for Ctrl-C: (threads, first, stop) for each."""
-    threads = min(threads_for(tasks * nanoseconds_each), max(tasks, 1))
-    step = threads * max(1, int(MAX_NANOSECONDS_PER_LAUNCH / max(nanoseconds_each, 1)))
-    for first in range(0, tasks, step):
-        yield threads, first, min(first + step, tasks)
-
-
-def on_threads(threads: int, parallel: Callable[P, R]) -> Callable[P, R]:
-    """Wrap a parallel twin so that it runs on `threads` threads, leaving Numba's own setting as it was."""
-
-    def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        theirs = numba.get_num_threads()
-        if theirs == threads:
-            return parallel(*args, **kwargs)
-        numba.set_num_threads(threads)
-        try:
-            return parallel(*args, **kwargs)
-        finally:
-            numba.set_num_threads(theirs)
-
-    return run
+def next_launch(tasks: int, nanoseconds_each: float) -> tuple[int, int]:
+    """The threads for the next of some independent tasks, and how many to do before looking for Ctrl-C."""
+    each = max(1, int(MAX_NANOSECONDS_PER_LAUNCH / max(nanoseconds_each, 1)))
+    threads = min(threads_for(min(tasks, each * get_num_threads()) * nanoseconds_each), tasks)
+    return threads, min(tasks, threads * each)

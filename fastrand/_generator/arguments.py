@@ -8,11 +8,11 @@ from typing import Any
 import numba
 import numpy as np
 
-from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_shape
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._core.llvm.generators import KEY
+from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.distributions.driver import BLOCK, ENCODINGS, Source, block_checker, fill_blocks, first_outside
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import ANY, BITS, Distribution, Domain
@@ -66,9 +66,8 @@ def check_domain(array: Array, name: str, domain: Domain) -> Array:
     """The array, compact and frozen, once all its values are known to be in `domain`."""
     array = frozen(compact(array))
     if domain is not ANY and domain is not BITS:
-        threads = launch.threads_for(0.2 * array.size)
-        fault = first_outside[threads](array.ravel(), domain.low, domain.high, domain.nan)
-        if fault < array.size:
+        fault = first_outside(array.size, 0.2, array.ravel(), domain.low, domain.high, domain.nan)
+        if fault != DONE:
             raise ValueError(f"{_element(name, array, np.unravel_index(fault, array.shape))} must be {domain.text}")
     return array
 
@@ -96,12 +95,11 @@ def _breaks_a_relation(distribution: Distribution, checked: list[Any], joint: tu
     allocate(joint, np.bool_, "broadcasting the parameters")  # An impossible size is refused before it is scanned.
     sources = tuple(map(as_source, checked, itertools.repeat(joint), distribution.parameters.values()))
     size, no_key = math.prod(joint), np.zeros(2, np.uint64)
-    for position, relation in enumerate(distribution.relations):
-        checker = block_checker(distribution.tile, position, relation.broken)
+    for relation in distribution.relations:
+        checker = block_checker(relation.broken)
         address = checker.address(KEY, numba.int64, numba.typeof(sources), numba.int64[::1])
-        for threads, first, stop in launch.spans(-(-size // BLOCK), 0.3 * BLOCK):
-            if fill_blocks[threads](no_key, address, sources, np.array([size]), first, stop):
-                return True
+        if fill_blocks(blocks(size, BLOCK), 0.3 * BLOCK, no_key, address, sources, np.array([size])) != DONE:
+            return True
     return False
 
 

@@ -9,12 +9,12 @@ import numba
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_dtype
 from fastrand._core.compile import Array, by_address
 from fastrand._core.inputs import frozen
 from fastrand._core.llvm.generators import KEY
 from fastrand._core.rng import source_of, take_key
+from fastrand._core.tasks import DONE
 from fastrand._generator import arguments
 from fastrand._kernels.distributions.driver import BLOCK, block_filler, fill_blocks, fill_short
 from fastrand._kernels.distributions.parameters import Parameters
@@ -133,10 +133,8 @@ class Drawing(np.random.Generator):
             with self._lock:
                 overflows = program.fill_short(self._source, program.address, values, flat)
         else:
-            key = take_key(self)
-            overflows = 0
-            for threads, first, stop in launch.spans(blocks, nanoseconds * flat.size / blocks):
-                overflows += fill_blocks[threads](key, program.address, values, flat, first, stop)
+            arguments = take_key(self), program.address, values, flat
+            overflows = fill_blocks(blocks, nanoseconds * flat.size / blocks, *arguments) != DONE
         if overflows:
             raise _overflow(result.dtype)
 

@@ -8,7 +8,6 @@ import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_integer
 from fastrand._core.compile import Array, by_address
 from fastrand._core.inputs import as_array, frozen
@@ -99,8 +98,7 @@ class MultivariateMethods(Drawing):
         if result.size:
             values = frozen(alpha if out is None else alpha.copy()) if alpha.size > 1 else alpha.item()
             self._fill(LOGGAMMA if logarithms else GAMMA, [values] if logarithms else [values, 1.0], result)
-            threads = launch.threads_for(result.size * (1 + logarithms))
-            dirichlet.normalise_rows[threads](np.asarray(result).reshape(-1), shape[-1], logarithms)
+            dirichlet.normalise_rows(np.asarray(result).reshape(-1), shape[-1], logarithms)
         return _deliver(result, dtype, out)
 
     def multinomial(
@@ -225,8 +223,7 @@ class MultivariateMethods(Drawing):
             factor = basis.multivariate_normal(np.zeros_like(mean), cov, mean.size, check_valid, tol, method=method)
             centre = mean.astype(np.float64)
             self._fill(NORMAL, (0.0, 1.0), result)
-            threads = launch.threads_for(result.size * 0.1 * mean.size)
-            correlate.correlate_rows[threads](np.asarray(result).ravel(), frozen(factor), centre)
+            correlate.correlate_rows(np.asarray(result).ravel(), frozen(factor), centre)
         return _deliver(result, dtype, out)
 
 

@@ -9,9 +9,10 @@ import functools
 import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, by_address, i64, inline, kernel, prange, u64
+from fastrand._core.compile import Array, by_address, i64, inline, u64
 from fastrand._core.llvm.generators import philox
 from fastrand._core.llvm.intrinsics import call, multiply_high, stack
+from fastrand._core.tasks import step
 
 # A graph is a flat array of uint64, and a node is the index of its first field. Node 0 ends every walk.
 OP = 0  # One more than the op that runs here, or 0.
@@ -84,8 +85,9 @@ def tile_address() -> int:
     return _draw_tile.address(words, words, types.int64, types.int64, words, small, small, words)
 
 
-@kernel
+@step
 def draw(
+    tile: int,
     body: int,
     graph: Array,
     seed: Array,
@@ -96,9 +98,8 @@ def draw(
     ops: Array,
     positions: Array,
 ) -> None:
-    """Fill a plan of at least one row, given as flat arrays."""
+    """Fill one tile of a plan of at least one row, given as flat arrays."""
     parts, depth = len(keys) // len(subpolicy), len(ops) // len(subpolicy)
-    for tile in prange((len(subpolicy) + TILE - 1) // TILE):
-        start, stop = i64(tile) * TILE, i64(tile) * TILE + TILE
-        own_keys, own = keys[start * parts : stop * parts], slice(start * depth, stop * depth)
-        call(body, (graph, seed, salt, first + start, own_keys, subpolicy[start:stop], ops[own], positions[own]))
+    start, stop = tile * TILE, tile * TILE + TILE
+    own_keys, own = keys[start * parts : stop * parts], slice(start * depth, stop * depth)
+    call(body, (graph, seed, salt, first + start, own_keys, subpolicy[start:stop], ops[own], positions[own]))

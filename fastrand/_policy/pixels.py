@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastrand._core import checks, launch
+from fastrand._core import launch
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._kernels.image import chain, convert, lookup, steps
@@ -105,15 +105,8 @@ class Painter:
         return most, outcomes
 
     def _launch(self, table: Array, ops: Array, positions: Array, sources: Array, targets: Array, largest: int) -> None:
-        scratch = None
-        for threads, first, stop in launch.spans(
-            len(ops), (IMAGE_NANOSECONDS + BYTE_NANOSECONDS * largest) * ops.shape[1]
-        ):
-            if scratch is None:
-                scratch = checks.allocate((threads, chain.scratch_bytes(largest)), np.uint8, "working space")
-            chain.run[threads](
-                chain.row_address(), table, ops, positions, id(sources), id(targets), first, stop, scratch
-            )
+        each, words = (IMAGE_NANOSECONDS + BYTE_NANOSECONDS * largest) * ops.shape[1], chain.scratch_bytes(largest) // 8
+        chain.run(len(ops), each, chain.row_address(), table, ops, positions, id(sources), id(targets), scratch=words)
 
     def one(self, held: Held, ops: Array, positions: Array) -> Any:
         """One image or mask, under a plan of one row."""
@@ -127,8 +120,7 @@ class Painter:
             )
         else:
             largest, result = source.size, held.allocate(source.shape, np.uint8)
-        scratch = np.empty((1, chain.scratch_bytes(largest)), np.uint8)
-        chain.run.serial(chain.row_address(), table, ops, positions, id(source), id(result), 0, 1, scratch)
+        self._launch(table, ops, positions, source, result, largest)
         return held.give_back(result)
 
     def stack(self, held: Held, ops: Array, positions: Array) -> Any:

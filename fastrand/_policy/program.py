@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastrand._core import checks, launch
+from fastrand._core import checks
 from fastrand._core.compile import Array
 from fastrand._kernels import policy
 from fastrand._kernels.image.steps import CROP, FLOAT, SKIP, Routine
@@ -120,8 +120,6 @@ class Program:
         subpolicy, ops = checks.allocate(rows, np.int32, "n"), np.empty(positions.shape, np.int32)
         salt, first = seed.advance(rows) if keys is None else (0, 0)
         arrays = np.empty(0, np.uint64) if keys is None else keys, subpolicy, ops, positions
-        spans = [(1, 0, 1)] if rows == 1 else launch.spans(rows, ROW_NANOSECONDS + OP_NANOSECONDS * self.depth)
-        for threads, start, stop in spans:
-            parts = [(array if stop - start == rows else array[start:stop]).ravel() for array in arrays]
-            policy.draw[threads](policy.tile_address(), self.graph, seed.words, salt, first + start, *parts)
+        tiles, each = -(-rows // policy.TILE), min(rows, policy.TILE) * (ROW_NANOSECONDS + OP_NANOSECONDS * self.depth)
+        policy.draw(tiles, each, policy.tile_address(), self.graph, seed.words, salt, first, *map(np.ravel, arrays))
         return subpolicy, ops, positions

@@ -75,7 +75,7 @@ class Shortcut:
                 self._fixed, graph, table, seed.words, salt, index, parts, id(image), id(result), scratch
             )
         elif band_nanoseconds and (threads := launch.threads_for(band_nanoseconds)) > 1:
-            single.run_bands[threads](table, id(image), id(result), threads)
+            single.run_bands(threads, band_nanoseconds / threads, table, id(image), id(result), threads)
         else:
             single.run_step(table, id(image), id(result))
         return result

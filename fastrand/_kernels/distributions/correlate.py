@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, kernel, prange, u64
+from fastrand._core.compile import Array, u64
 from fastrand._core.llvm.intrinsics import fma, stack
+from fastrand._core.tasks import blocks, step
 
 MOST_DIMENSIONS = 32  # Beyond this a matrix product in BLAS is faster.
 ROWS = 64  # With that many dimensions, their normals fill half of L1.
 CAPACITY = ROWS * MOST_DIMENSIONS
 
 
-@helper
-def _correlate(values: Array, factor: Array, mean: Array) -> None:
+@step
+def _correlate(group: int, whole: Array, factor: Array, mean: Array) -> None:
+    values = whole[group * ROWS * mean.size : (group + 1) * ROWS * mean.size]
     normals, sums = stack(CAPACITY, np.float64), stack(ROWS, np.float64)
     rows = values.size // mean.size
     for i in range(values.size):
@@ -27,9 +29,6 @@ def _correlate(values: Array, factor: Array, mean: Array) -> None:
             values[u64(row * mean.size + column)] = sums[row]
 
 
-@kernel
 def correlate_rows(values: Array, factor: Array, mean: Array) -> None:
     """Replace the flat standard normals by rows distributed as ``mean + normals @ factor``."""
-    step = ROWS * mean.size
-    for group in prange((values.size + step - 1) // step):
-        _correlate(values[i64(group) * step : (i64(group) + 1) * step], factor, mean)
+    _correlate(blocks(values.size, ROWS * mean.size), 0.1 * ROWS * factor.size, values, factor, mean)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, inline, named, u64
+from fastrand._core.compile import Array, helper, i64, inline, u64
 from fastrand._core.llvm.generators import fill_bits
 from fastrand._core.llvm.intrinsics import fma, horner, stack
 from fastrand._core.vmath import log_normal, open_unit
@@ -48,7 +48,6 @@ def searched(at_zero: Callable[..., float], step: Callable[..., float]) -> Tile:
     """Inversion by counting up from 0. ``step(k, *parameters)`` is P(k + 1) / P(k)."""
 
     @helper
-    @named(step)
     def tile(stream: Array, out: Array, parameters: Parameters) -> None:
         bits, left, mass = stack(TILE, np.uint64), stack(TILE, np.float64), stack(TILE, np.float64)
         fill_bits(stream, bits, out.size)
@@ -82,7 +81,6 @@ def ratio_of_uniforms(summary: Callable[..., tuple[float, float, float]], log_re
     """
 
     @helper
-    @named(summary)
     def propose(stream: Array, out: Array, parameters: Parameters, rejected: Array) -> None:
         bits, deltas, heights = stack(TILE, np.uint64), stack(TILE, np.float64), stack(TILE, np.float64)
         fill_bits(stream, bits, out.size)

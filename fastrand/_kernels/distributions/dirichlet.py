@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, f64, helper, i64, kernel, prange, serial, u64
+from fastrand._core.compile import Array, f64, serial, u64
 from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits
+from fastrand._core.tasks import blocks, step
 from fastrand._core.vmath import exp
 
 GROUP = 2048  # Values taken through every pass together, while they are in L1.
 
 
-@helper
-def _normalise(values: Array, categories: int, logarithms: bool) -> None:
+@step
+def _normalise(group: int, size: int, whole: Array, categories: int, logarithms: bool) -> None:
+    values = whole[group * size : (group + 1) * size]
     if logarithms:
         for start in range(0, values.size, categories):
             top = -np.finfo(np.float64).max  # Finite, so that a row of -inf becomes zeros.
@@ -34,12 +36,10 @@ def _normalise(values: Array, categories: int, logarithms: bool) -> None:
             row[j] *= factor
 
 
-@kernel
 def normalise_rows(values: Array, categories: int, logarithms: bool) -> None:
     """Scale each row of the flat `values` to sum to 1, in place."""
-    step = categories * max(1, GROUP // categories)
-    for group in prange((values.size + step - 1) // step):
-        _normalise(values[i64(group) * step : (i64(group) + 1) * step], categories, logarithms)
+    size = categories * max(1, GROUP // categories)
+    _normalise(blocks(values.size, size), size * (1 + logarithms), size, values, categories, logarithms)
 
 
 @serial

@@ -9,21 +9,18 @@ import numpy as np
 
 from fastrand._core.compile import (
     Array,
-    bind,
     by_address,
     entry,
     f64,
     helper,
     i64,
     inline,
-    kernel,
-    named,
-    prange,
     u64,
 )
 from fastrand._core.llvm.generators import key_from, open_stream
-from fastrand._core.llvm.intrinsics import call, pointer_to, reinterpret, stack
+from fastrand._core.llvm.intrinsics import call, reinterpret, stack
 from fastrand._core.streams import Key
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.distributions.parameters import STEP, Parameters, at, blank, for_each
 from fastrand._kernels.distributions.tiles import Tile
 
@@ -87,7 +84,6 @@ def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
     exact = np.issubdtype(working, np.integer)
 
     @by_address
-    @named(tile, f"{narrow:d}")
     def fill_block(key: Key, block: int, sources: Parameters, out: Array) -> int:
         stream, parameters, wide = open_stream(key, block), blank(sources), stack(STEP, working)
         overflow = False
@@ -108,12 +104,11 @@ def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
 
 
 @functools.cache
-def block_checker(tile: Tile, position: int, relation: Callable[..., Any]) -> by_address:
+def block_checker(relation: Callable[..., Any]) -> by_address:
     """A block function that fills nothing, and returns 1 if the parameters break a relation. `sizes[0]` is how many."""
-    broken = inline(bind(relation, f"{tile.__qualname__}_{position}"))
+    broken = inline(relation)
 
     @by_address
-    @named(tile, str(position))
     def check_block(key: Key, block: int, sources: Parameters, sizes: Array) -> int:
         parameters, faults = blank(sources), False
         for start in range(block * BLOCK, min(sizes[0], (block + 1) * BLOCK), STEP):
@@ -132,12 +127,13 @@ def fill_short(source: int, filler: int, sources: Parameters, out: Array) -> int
     return call(filler, (key_from(source), 0, sources, out))
 
 
-@kernel
-def fill_blocks(key: Array, filler: int, sources: Parameters, out: Array, first: int, stop: int) -> int:
-    overflows, held = 0, pointer_to(sources)  # Numba cannot pass a tuple of tuples into a parallel loop.
-    for block in prange(stop - first):
-        overflows += call(filler, ((key[0], key[1]), first + i64(block), held[0], out))
-    return overflows
+@runs
+def fill_blocks(first: int, stop: int, _: Array, key: Array, filler: int, sources: Parameters, out: Array) -> int:
+    """The fault is the first block whose function returns 1."""
+    for block in range(first, stop):
+        if call(filler, ((key[0], key[1]), block, sources, out)):
+            return block
+    return DONE
 
 
 @inline
@@ -146,22 +142,13 @@ def _is_outside(x: float, low: float, high: float, nan: bool) -> bool:
     return below | (x > high) | ((x != x) & (not nan))
 
 
-@helper
-def _first_outside_block(values: Array, start: int, low: float, high: float, nan: bool) -> int:
-    part = values[start : start + BLOCK]
-    faults = False
+@runs
+def first_outside(first: int, stop: int, _: Array, values: Array, low: float, high: float, nan: bool) -> int:
+    """The fault is the position of the first value outside a `Domain`. A task is a value."""
+    part, faults = values[first:stop], False
     for i in range(part.size):  # With no early exit this vectorises.
         faults |= _is_outside(f64(part[i]), low, high, nan)
     for i in range(part.size if faults else 0):
         if _is_outside(f64(part[i]), low, high, nan):
-            return start + i
-    return values.size
-
-
-@kernel
-def first_outside(values: Array, low: float, high: float, nan: bool) -> int:
-    """The position of the first value outside a `Domain`, or the length if there is none."""
-    first = values.size
-    for block in prange((values.size + BLOCK - 1) // BLOCK):
-        first = min(first, _first_outside_block(values, i64(block) * BLOCK, low, high, nan))
-    return first
+            return first + i
+    return DONE

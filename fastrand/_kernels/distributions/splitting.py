@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastrand._core.compile import Array, by_address, entry, helper, i64, inline, named, u64
+from fastrand._core.compile import Array, by_address, entry, helper, i64, inline, u64
 from fastrand._core.llvm.generators import open_stream
 from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.streams import Key
@@ -60,7 +60,6 @@ def _row_filler(split: Callable[[Array, Array, Array, Array, Array], None]) -> b
     """
 
     @by_address
-    @named(split)
     def fill_block(key: Key, block: int, parameters: Parameters, out: Array) -> int:
         row_totals, sums, categories = parameters
         stream = open_stream(key, block)

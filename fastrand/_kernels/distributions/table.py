@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastrand._core.compile import Array, i64, inline, named, serial, u64
+from fastrand._core.compile import Array, i64, inline, serial, u64
 from fastrand._core.inputs import frozen
 from fastrand._kernels.common.alias import build_table, toss
 from fastrand._kernels.distributions.counting import NEGLIGIBLE
@@ -19,7 +19,6 @@ def tabulator(mode: Callable[..., float], step: Callable[..., float], least: int
     """A `Distribution.tabulate`. ``step(k, *parameters)`` is P(k + 1) / P(k), for k from `least`."""
 
     @serial
-    @named(step)
     def walk(parameters: tuple[Any, ...], weights: Array) -> tuple[int, int, float]:
         """Fill `weights` down from the mode, turn that round, and go on up. Returns (first k, count or 0, sum)."""
         peak = mode(*parameters)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastrand._core.compile import Array, by_type, helper, inline, named, u64
+from fastrand._core.compile import Array, by_type, helper, inline, u64
 from fastrand._core.llvm.generators import fill_bits
 from fastrand._core.llvm.intrinsics import count_ones, flag_mask, stack, trailing_zeros, word_type
 from fastrand._kernels.distributions.parameters import TILE, Parameters, are_plain, at, blank, for_each
@@ -71,7 +71,6 @@ def from_bits(transform: Callable[..., Any], *stages: Callable[..., Any], native
         earlier, last = from_bits(transform, *stages[:-1]), stages[-1]
 
         @helper
-        @named(earlier, last)
         def staged(stream: Array, out: Array, parameters: Parameters) -> None:
             earlier(stream, out, parameters)
             for i in range(out.size):
@@ -80,7 +79,6 @@ def from_bits(transform: Callable[..., Any], *stages: Callable[..., Any], native
         return staged
 
     @helper
-    @named(transform)
     def tile(stream: Array, out: Array, parameters: Parameters) -> None:
         bits = stack(CHUNK, word_type(out)) if native else stack(CHUNK, np.uint64)
         for start in range(0, out.size, CHUNK):
@@ -98,7 +96,6 @@ def retried(propose: Proposal) -> Tile:
     the bad ones. It must not reject on a comparison with NaN, which would then never end.
     """
 
-    @named(propose, "plain")
     def from_spares(stream: Array, out: Array, parameters: Parameters) -> None:
         """All candidates are alike, so a few spare ones usually fill every hole in one pass."""
         values, rejected, positions = stack(TILE, out.dtype), stack(TILE, np.uint8), stack(TILE, np.uint16)
@@ -114,7 +111,6 @@ def retried(propose: Proposal) -> Tile:
                 out[u64(done + i)] = values[i]
             done += kept
 
-    @named(propose, "arrays")
     def in_place(stream: Array, out: Array, parameters: Parameters) -> None:
         pending, rejected = stack(TILE, np.uint8), stack(TILE, np.uint8)
         positions, values, subset = stack(TILE, np.uint16), stack(TILE, out.dtype), blank(parameters)
@@ -138,7 +134,6 @@ def by_regime(is_first: Callable[..., bool], first: Tile, second: Tile) -> Tile:
     """The tile that uses `first` where ``is_first(*parameters)``, and `second` elsewhere."""
 
     @helper
-    @named(is_first)
     def tile(stream: Array, out: Array, parameters: Parameters) -> None:
         flags, positions = stack(TILE, np.uint8), stack(TILE, np.uint16)
         values, subset = stack(TILE, out.dtype), blank(parameters)

@@ -90,9 +90,9 @@ _compiled = functools.cache(by_address)
 def _number_loader(is_float: bool, width: int) -> int:
     word = WORDS[width]
     if not is_float:
-        return loader_address(bind(_load_integers, word.name, WORD=word.type))
+        return loader_address(bind(_load_integers, WORD=word.type))
     sign, infinity = np.uint64(1 << (8 * width - 1)), np.uint64(np.array(np.inf, f"f{width}").view(word))
-    return loader_address(bind(_load_floats, word.name, WORD=word.type, SIGN=sign, INFINITY=infinity))
+    return loader_address(bind(_load_floats, WORD=word.type, SIGN=sign, INFINITY=infinity))
 
 
 @functools.cache

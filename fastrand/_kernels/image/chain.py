@@ -9,9 +9,18 @@ import functools
 import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, by_address, entry, i64, kernel, prange, u32, u64
+from fastrand._core.compile import Array, by_address, entry, i64, u32, u64
 from fastrand._core.llvm.emit import CACHE_LINE
-from fastrand._core.llvm.intrinsics import address_of, call, cpu_has, fetch_add, float_from_bits, memory_at, stack
+from fastrand._core.llvm.intrinsics import (
+    address_of,
+    call,
+    cpu_has,
+    float_from_bits,
+    memory_at,
+    reinterpret,
+    stack,
+)
+from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS
 from fastrand._kernels.image.memory import copy, frame_of
 from fastrand._kernels.image.steps import (
@@ -111,34 +120,22 @@ def scratch_bytes(largest: int) -> int:
     return HEADER + 2 * (largest + CACHE_LINE - 1 & -CACHE_LINE)
 
 
-@kernel
+@runs
 def run(
+    first: int,
+    stop: int,
+    scratch: Array,
     body: int,
     table: Array,
     ops: Array,
     positions: Array,
     sources: int,
     targets: int,
-    first: int,
-    stop: int,
-    scratch: Array,
-) -> None:
-    """Run rows `first` to `stop` of a plan. `scratch` has a row for each thread; see `frame_of` for the images.
-
-    Each thread has its own stretch of rows, because two that write to one fresh huge page both clear it.
-    One image may cost 20 times the next, so a thread that finishes goes on to help the others.
-    """
-    threads = len(scratch)
-    for owner in range(threads):
-        memory_at(address_of(scratch[owner]), 1, np.int64)[0] = first + (stop - first) * owner // threads
-    for thread in prange(threads):
-        for turn in range(threads):
-            owner = (i64(thread) + turn) % threads
-            cursor, end = address_of(scratch[owner]), first + (stop - first) * (owner + 1) // threads
-            row = fetch_add(cursor, 1)
-            while row < end:
-                call(body, (table, ops[row], positions[row], sources, targets, row, scratch[thread]))
-                row = fetch_add(cursor, 1)
+) -> int:
+    """Run some rows of a plan. See `frame_of` for the images."""
+    for row in range(first, stop):
+        call(body, (table, ops[row], positions[row], sources, targets, row, reinterpret(scratch, np.uint8)))
+    return DONE
 
 
 @entry

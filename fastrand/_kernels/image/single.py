@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, entry, i64, kernel, prange
+from fastrand._core.compile import Array, entry, i64
 from fastrand._core.llvm.intrinsics import address_of, call, memory_at, stack
+from fastrand._core.tasks import step
 from fastrand._kernels.image.memory import frame_of
 from fastrand._kernels.image.steps import KIND, PIXEL_BYTES, POINT, ROUTINE
 
@@ -19,16 +20,15 @@ def run_step(table: Array, source: int, target: int) -> None:
     call(table[1, ROUTINE], (table[1], before, after, height, width, i64(0), i64(0)))
 
 
-@kernel
-def run_bands(table: Array, source: int, target: int, bands: int) -> None:
+@step
+def run_bands(band: int, table: Array, source: int, target: int, bands: int) -> None:
     """The same, in bands of rows, for a POINT op or one whose routine takes its first row as `u`."""
     start, height, width, _, _, _ = frame_of(source, i64(0))
     line, result, is_point = width * table[0, PIXEL_BYTES], frame_of(target, i64(0))[0], table[1, KIND] == POINT
-    for band in prange(bands):
-        first, stop = i64(band) * height // bands, (i64(band) + 1) * height // bands
-        after = memory_at(result + first * line, (stop - first) * line, np.uint8)
-        before = memory_at(start + is_point * first * line, len(after) if is_point else height * line, np.uint8)
-        call(table[1, ROUTINE], (table[1], before, after, height, width, first, i64(0)))
+    first, stop = band * height // bands, (band + 1) * height // bands
+    after = memory_at(result + first * line, (stop - first) * line, np.uint8)
+    before = memory_at(start + is_point * first * line, len(after) if is_point else height * line, np.uint8)
+    call(table[1, ROUTINE], (table[1], before, after, height, width, first, i64(0)))
 
 
 @entry

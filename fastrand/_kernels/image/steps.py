@@ -48,5 +48,5 @@ _compiled: dict[tuple[Routine, int], by_address] = {}
 def address(routine: Routine, pixel: int) -> int:
     """Compile a routine for pixels of this many bytes. The code stays loaded."""
     if (routine, pixel) not in _compiled:
-        _compiled.setdefault((routine, pixel), by_address(bind(routine, str(pixel), PIXEL=pixel)))
+        _compiled.setdefault((routine, pixel), by_address(bind(routine, PIXEL=pixel)))
     return _compiled[routine, pixel].address(WORDS, BYTES, BYTES, *[types.int64] * 4)

@@ -119,11 +119,11 @@ def _mark_firsts(plan: Partition, keys: Array, marks: Array) -> Array | None:
     share = keys.size // buckets
     # However often keys repeat, a bucket's distinct ones are at most about Poisson with this mean.
     capacity = share + 8 * math.isqrt(share)
-    launches = list(launch.spans(buckets, share * MARK_NS))
-    rows = launches[0][0]
+    rows, most = launch.next_launch(buckets, share * MARK_NS)
     tables = new_tables(rows, 1 << (3 * (capacity + TILE)).bit_length(), capacity)
     firsts_by_block = np.zeros((rows, plan.blocks), np.int64)
-    for _, start, stop in launches:
+    for start in range(0, buckets, most):
+        stop = min(start + most, buckets)
         todo = np.array([start, stop, 0])
         _mark(rows, (stop - start) * share * MARK_NS / rows, todo, tables, plan.offsets, keys, marks, firsts_by_block)
         if todo[2]:

@@ -1,0 +1,40 @@
+"""Using fewer threads while they lose time.
+
+A launch ends only when every thread has had a core. On a busy machine that can take a whole time
+slice, which is fifty times the work of a short call.
+"""
+
+import sys
+
+MOST_CREDIT = 20e6  # Nanoseconds. Time gained earlier excuses this much, so a rare stall changes nothing.
+MOST_LOSS = 25e6  # A longer stall is a stopped process or a sleeping laptop, and says nothing more.
+LEAST_PATIENCE, MOST_PATIENCE = 16, 128
+
+
+class Account:
+    """What threads have gained or lost, against doing the same work on one.
+
+    A net loss halves the threads until `patience` times as much work has been done, and patience
+    doubles for as long as new tries fail. Counting work rather than time keeps the losses a small
+    share of ours, however seldom we are called. Python threads may race on it harmlessly.
+    """
+
+    def __init__(self) -> None:
+        self._credit, self._debt, self._patience, self._limit = 0.0, 0.0, LEAST_PATIENCE, sys.maxsize
+
+    def allowed(self, threads: int, nanoseconds: float) -> int:
+        """How many of `threads` may be used for this much work."""
+        if self._debt <= 0:
+            self._debt, self._limit = 0.0, sys.maxsize
+            return threads
+        self._debt -= nanoseconds
+        return min(threads, self._limit)
+
+    def record(self, threads: int, gained: float) -> None:
+        """Enter the nanoseconds that a launch gained, which are negative for a loss."""
+        self._credit += max(gained, -MOST_LOSS)
+        if self._credit >= MOST_CREDIT:
+            self._credit, self._patience = MOST_CREDIT, LEAST_PATIENCE
+        elif self._credit < 0:
+            self._debt -= self._credit * self._patience
+            self._credit, self._patience, self._limit = 0.0, min(2 * self._patience, MOST_PATIENCE), threads // 2
