@@ -30,8 +30,7 @@ def test_serial_twin_and_two_threads_agree(family, use_threads):
 @pytest.mark.parametrize("threads", [1, 7])
 def test_parallel_twin_agrees_on_any_pool(family, threads):
     # Plan for seven threads, whatever the pool then has.
-    preamble = "from fastrand._core import launch; launch.MIN_NANOSECONDS_PER_THREAD = 1; launch._requested = 7\n"
-    preamble += "launch.account.record = lambda threads, gained: None"
+    preamble = "from fastrand._core import launch; launch.always_share(); launch._requested = 7"
     assert digests_elsewhere(family, preamble, NUMBA_NUM_THREADS=threads) == digests(family)
 
 

@@ -4,13 +4,14 @@ Each module here is one family of ops, with three names:
 
 - `SPEED`: the gated `Case`s.
 - `MEMORY`: the gated `Footprint`s.
-- `sweep(size)`: an ungated `Case` for each op and way in, on data that nothing was tuned to.
+- `sweep(size)`: an ungated `Case` for each op and way in, on data that nothing was tuned to. See `swept`.
 """
 
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 # Given the case's data, do any untimed preparation and return the call to time.
@@ -40,6 +41,20 @@ class Footprint:
     unit: str  # What the reference is, such as "input".
     gate: float
     data: Callable[[], Any] = lambda: None
+
+
+def swept(examples, peers, size):
+    """A `Case` for each row of a family's table that `peers` names.
+
+    ``peers[name]`` maps each peer's name to its `Prepare`, which gets the row's tuple of arguments.
+    """
+    rows = {row.name: row for row in examples}
+
+    def case(row):
+        ours, data = lambda arguments: partial(row.call, *arguments), partial(row.data, size)
+        return Case(f"{row.name} x {size:,}", size, ours, peers[row.name], data, (0.85, 0.85) if size < 100 else (1, 1))
+
+    return [case(rows[name]) for name in peers]
 
 
 def families():

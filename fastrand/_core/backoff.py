@@ -8,7 +8,7 @@ import sys
 
 MOST_CREDIT = 20e6  # Nanoseconds. Time gained earlier excuses this much, so a rare stall changes nothing.
 MOST_LOSS = 25e6  # A longer stall is a stopped process or a sleeping laptop, and says nothing more.
-LEAST_PATIENCE, MOST_PATIENCE = 16, 128
+PATIENCE, MOST_DOUBLINGS = 16, 3
 
 
 class Account:
@@ -19,8 +19,9 @@ class Account:
     share of ours, however seldom we are called. Python threads may race on it harmlessly.
     """
 
-    def __init__(self) -> None:
-        self._credit, self._debt, self._patience, self._limit = 0.0, 0.0, LEAST_PATIENCE, sys.maxsize
+    def __init__(self, patience: int = PATIENCE) -> None:
+        self._patience, self._failures = patience, 0
+        self._credit, self._debt, self._limit = 0.0, 0.0, sys.maxsize
 
     def allowed(self, threads: int, nanoseconds: float) -> int:
         """How many of `threads` may be used for this much work."""
@@ -34,7 +35,7 @@ class Account:
         """Enter the nanoseconds that a launch gained, which are negative for a loss."""
         self._credit += max(gained, -MOST_LOSS)
         if self._credit >= MOST_CREDIT:
-            self._credit, self._patience = MOST_CREDIT, LEAST_PATIENCE
+            self._credit, self._failures = MOST_CREDIT, 0
         elif self._credit < 0:
-            self._debt -= self._credit * self._patience
-            self._credit, self._patience, self._limit = 0.0, min(2 * self._patience, MOST_PATIENCE), threads // 2
+            self._debt -= self._credit * (self._patience << min(self._failures, MOST_DOUBLINGS))
+            self._credit, self._failures, self._limit = 0.0, self._failures + 1, threads // 2

@@ -193,6 +193,12 @@ def threads_for(nanoseconds: float) -> int:
     return 1 if threads > 1 and threading_layer() == "workqueue" and _others_may_launch() else threads
 
 
+def always_share() -> None:
+    """Spread even small calls over all threads, whatever that loses, so that they reach every kernel."""
+    global MIN_NANOSECONDS_PER_THREAD, account
+    MIN_NANOSECONDS_PER_THREAD, account = 1, Account(patience=0)
+
+
 def next_launch(tasks: int, nanoseconds_each: float) -> tuple[int, int]:
     """The threads for the next of some independent tasks, and how many to do before looking for Ctrl-C."""
     each = max(1, int(MAX_NANOSECONDS_PER_LAUNCH / max(nanoseconds_each, 1)))

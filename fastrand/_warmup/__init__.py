@@ -1,7 +1,7 @@
 """Compiling ahead of time.
 
-Each module here has `jobs()`, which yields (label, call): small public calls that between them
-compile every kernel of one family, for the argument types that programs commonly use.
+Each module here has `EXAMPLES`: public calls that between them compile every kernel of one family,
+for the argument types that programs commonly use.
 """
 
 import importlib
@@ -12,27 +12,31 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 
 from fastrand._core import launch
+from fastrand._warmup._table import Example
 
-FAMILIES = [module.name for module in pkgutil.iter_modules(__path__)]
-MOST_WORKERS = 8  # Each holds a compiler of several hundred megabytes.
-
-
-def _jobs(family: str) -> dict[str, Callable[[], object]]:
-    return dict(importlib.import_module(f"{__name__}.{family}").jobs())
+FAMILIES = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
 
 
-def _run(family: str, label: str) -> str:
-    launch.MIN_NANOSECONDS_PER_THREAD = 1  # So that small calls reach the parallel twins too.
-    for threads in (1, 2):
+def examples(family: str) -> list[Example]:
+    module = importlib.import_module(f"{__name__}.{family}")
+    if not hasattr(module, "EXAMPLES"):
+        return [Example(label, job, lambda size: (), (0,)) for label, job in module.jobs()]
+    return list(module.EXAMPLES)
+
+
+def _run(family: str, position: int) -> str:
+    example = examples(family)[position]
+    launch.always_share()
+    for threads in (1, 2):  # Some ops have an algorithm for each.
         launch.set_num_threads(threads)
-        _jobs(family)[label]()
-    return label
+        list(example.results())
+    return example.name
 
 
 def warm_up(families: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """Compile in worker processes, and yield (done, total, label) as each job ends."""
-    work = [(family, label) for family in families for label in _jobs(family)]
-    workers = min(launch.get_num_threads(), MOST_WORKERS)
+    work = [(family, position) for family in families for position in range(len(examples(family)))]
+    workers = min(launch.get_num_threads(), len(work))
     # The workers inherit this. An image built on one core may be run on many.
     os.environ["NUMBA_NUM_THREADS"] = "2"
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))

@@ -1,0 +1,39 @@
+# The public names. `__init__.py` reads this file, and imports each when it is first used.
+from . import jit as jit
+from . import vision as vision
+from ._core.launch import get_num_threads as get_num_threads
+from ._core.launch import set_num_threads as set_num_threads
+from ._functional.api import Functional as Functional
+from ._functional.api import register_op as register_op
+from ._functional.api import schema as schema
+from ._functional.results import Outputs as Outputs
+from ._functional.schemas import Schema as Schema
+from ._generator.generator import Generator as Generator
+from ._generator.generator import default_rng as default_rng
+from ._generator.random_gamma import random_gamma as random_gamma
+from ._graph.graph import Graph as Graph
+from ._graph.graph import Subgraph as Subgraph
+from ._policy import Plan as Plan
+from ._policy import RandomSelectSubpolicy as RandomSelectSubpolicy
+from ._sampling.alias import AliasTable as AliasTable
+from ._sampling.candidates import Candidates as Candidates
+from ._sampling.candidates import CandidateSampler as CandidateSampler
+from ._sampling.distinct import UniformSamplingResult as UniformSamplingResult
+from ._sampling.distinct import sample_unique as sample_unique
+from ._sampling.distinct import uniform_sampling as uniform_sampling
+from ._sampling.negatives import NegativeSampler as NegativeSampler
+from ._sampling.neighbors import Neighbors as Neighbors
+from ._sampling.neighbors import sample_neighbors as sample_neighbors
+from ._sampling.permutation import Permutation as Permutation
+from ._sampling.sum_tree import SumTree as SumTree
+from ._unique.api import unique as unique
+from ._unique.api import unique_with_counts as unique_with_counts
+from ._unique.group_sampling import sample_groups as sample_groups
+from ._unique.grouping import GroupIndices as GroupIndices
+from ._unique.grouping import group_indices as group_indices
+from ._unique.membership import isin as isin
+from ._unique.results import UniqueResult as UniqueResult
+from ._unique.results import UniqueWithCountsResult as UniqueWithCountsResult
+from ._unique.vocabulary import Vocabulary as Vocabulary
+
+__version__: str
