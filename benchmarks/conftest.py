@@ -41,6 +41,10 @@ def threads(request):
 
 
 def describe(row):
+    if row["kind"] == "busy":
+        return f"{row['name']}, {row['situation']}, {row['layer']} layer: {row['ratio']:.2f} x the one-thread time"
+    if row["kind"] == "loop":
+        return f"first-seen unique of {row['name']} in a loop: {row['ratios'][0]:.2f} / {row['ratios'][1]:.2f}"
     if row["kind"] == "memory":
         return f"{row['name']:58} {row['ratio']:8.3f} x {row['unit']} (gate {row['gate']})"
     each = 1e9 / row["elements"]

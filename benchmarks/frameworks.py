@@ -16,7 +16,7 @@ ROUNDS = 7
 
 
 def microseconds(case):
-    """The best time an image, for us and for each peer that is installed."""
+    """The median time an image, for us and for each peer that is installed."""
     data, runners = case.data(), {}
     for name, prepare in {"ours": case.ours, **case.peers}.items():
         with contextlib.suppress(ImportError):
@@ -25,7 +25,7 @@ def microseconds(case):
     for _ in range(ROUNDS):
         for runner in runners.values():
             runner.run_round()
-    return {name: min(runner.rounds) / runner.repeats / case.elements * 1e6 for name, runner in runners.items()}
+    return {name: runner.median / case.elements * 1e6 for name, runner in runners.items()}
 
 
 def main(wanted=""):

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.cases import families
 from benchmarks.timing import race
+from fastrand._core import scratch
 
 SWEEP_SIZES = 10, 10**3, 10**5, 10**7
 SIZE_IN_NAME = re.compile(r"(,| x| of) [\d,]+$|, (one|\d+ of) \d+x\d+")
@@ -54,9 +55,11 @@ def test_sweep(benchmark, record, threads, family, case):
 def test_memory(record, family, case):
     call = case.ours(case.data())
     call()
+    scratch.release()  # Working memory that is kept between calls counts too.
     tracemalloc.start()  # It sees NumPy's allocations and Numba's.
     try:
         result = call()
+        scratch.release()
         kept, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -1,11 +1,17 @@
 """Timing a case beside its peers."""
 
 import math
+import statistics
+import time
 import timeit
 from dataclasses import dataclass, field
 
+import fastrand as fr
+from fastrand._core import launch
+from fastrand._core.backoff import Account
+
 ROUND_SECONDS = 0.005  # Short calls are repeated to fill a round, which hides the clock's own cost.
-PEER_SECONDS = 0.5  # A slow peer sits out the later rounds, once it has had two and this much time.
+PEER_SECONDS = 0.3  # A slow peer sits out the later rounds, once it has had three and this much time.
 
 
 @dataclass
@@ -30,12 +36,25 @@ class Runner:
         self.rounds.append(self.timer.timeit(self.repeats))
 
     @property
+    def median(self):
+        return statistics.median(self.rounds) / self.repeats
+
+    @property
     def tired(self):
-        return len(self.rounds) >= 2 and sum(self.rounds) > PEER_SECONDS
+        return len(self.rounds) >= 3 and sum(self.rounds) > PEER_SECONDS
 
 
-def race(benchmark, case, rounds=15):
-    """Best seconds a call, for us and for each peer (None if absent). Peers run between our rounds."""
+def wait_for_spinning_threads():
+    """Some peers' threads spin for a while after a call, which would make the machine a busy one."""
+    for _ in range(50):
+        before = time.process_time()
+        time.sleep(0.005)
+        if time.process_time() - before < 0.001:
+            return
+
+
+def race(benchmark, case, rounds=11):
+    """Median seconds a call, for us and for each peer (None if absent). Peers run between our rounds."""
     data = case.data()
     ours, peers = Runner(case.ours(data)), {}
     for name, prepare in case.peers.items():
@@ -51,9 +70,13 @@ def race(benchmark, case, rounds=15):
         for peer in peers.values():
             if not peer.tired:
                 peer.run_round()
+        if fr.get_num_threads() > 1:
+            wait_for_spinning_threads()
+            if ours.repeats > 1:
+                ours.call()  # Wakes our threads, as the call before it does in a loop.
 
     for runner in (ours, *peers.values()):
         runner.calibrate()
+    launch.account = Account()  # What an earlier case learnt of the machine is not carried over.
     benchmark.pedantic(ours.run_round, setup=run_peers, rounds=rounds)
-    best = {name: min(peer.rounds) / peer.repeats for name, peer in peers.items()}
-    return benchmark.stats.stats.min / ours.repeats, {name: best.get(name) for name in case.peers}
+    return ours.median, {name: peers[name].median if name in peers else None for name in case.peers}
