@@ -82,13 +82,13 @@ def _split_32(x: float) -> tuple[float, float]:
     return f32(i32(shifted >> i32(23))), mantissa - f32(1)
 
 
-def _log_normal_32(x: float) -> float:
+def _log_unchecked_32(x: float) -> float:
     exponent, fraction = _split_32(x)
     return _log_of_parts(exponent, fraction, ATANH_32)
 
 
-@narrow_twin(_log_normal_32)
-def log_normal(x: float) -> float:
+@narrow_twin(_log_unchecked_32)
+def log_unchecked(x: float) -> float:
     """The logarithm of a positive, finite, normal number, float64 or float32. Garbage for any other."""
     exponent, fraction = _split(x)
     return _log_of_parts(exponent, fraction, ATANH)
@@ -104,7 +104,7 @@ def _log_unit_32(bits: int) -> float:
 @narrow_twin(_log_unit_32)
 def log_unit(bits: int) -> float:
     """The logarithm of a uniform on (0, 1), never 0: float64 from a uint64, float32 from all of a uint32."""
-    return log_normal(open_unit(bits))
+    return log_unchecked(open_unit(bits))
 
 
 @inline

@@ -19,7 +19,7 @@ from fastrand._generator import arguments
 from fastrand._kernels.distributions.driver import BLOCK, block_filler, fill_blocks, fill_short
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import Distribution
-from fastrand._kernels.distributions.table import TABULATED
+from fastrand._kernels.distributions.tabulated import TABULATED
 
 DType: TypeAlias = DTypeLike | None
 

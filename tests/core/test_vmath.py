@@ -38,8 +38,8 @@ def around(centre, radius):
 @pytest.mark.parametrize(
     ("name", "exact", "dtype", "parts"),
     [
-        ("log_normal", mpmath.log, "f8", [spread(1e-307, 1e308), around(1, 0.9), spread(0.5, 2)]),
-        ("log_normal", mpmath.log, "f4", [spread(1e-37, 1e38), around(1, 0.9), spread(0.5, 2)]),
+        ("log_unchecked", mpmath.log, "f8", [spread(1e-307, 1e308), around(1, 0.9), spread(0.5, 2)]),
+        ("log_unchecked", mpmath.log, "f4", [spread(1e-37, 1e38), around(1, 0.9), spread(0.5, 2)]),
         ("log", mpmath.log, "f8", [spread(5e-324, 1e308), around(1, 0.9)]),
         ("log1p", mpmath.log1p, "f8", [spread(1e-300, 1e300), around(0, 0.999), -1 + spread(1e-16, 1)]),
         ("exp", mpmath.exp, "f8", [RANDOM.uniform(-745, 709.7, 3000), around(0, 2)]),

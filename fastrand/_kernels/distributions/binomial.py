@@ -4,11 +4,11 @@ import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, inline
 from fastrand._core.llvm.intrinsics import fma
-from fastrand._core.vmath import exp, log1p, log_normal
+from fastrand._core.vmath import exp, log1p, log_unchecked
 from fastrand._kernels.distributions.counting import SMALL_MEAN, factorial_excess, ratio_of_uniforms, searched
 from fastrand._kernels.distributions.parameters import Parameters, at, derived
 from fastrand._kernels.distributions.spec import COUNT, COUNTS, PROBABILITY, Distribution
-from fastrand._kernels.distributions.table import tabulator
+from fastrand._kernels.distributions.tabulated import tabulator
 from fastrand._kernels.distributions.tiles import by_regime
 
 
@@ -41,7 +41,7 @@ def _summary(n: float, odds: float) -> tuple[float, float, float]:
 
 @inline
 def _log_relative(mode: float, delta: float, n: float, odds: float) -> float:
-    slope = log_normal(odds * (n - mode + 1.0) / (mode + 1.0))
+    slope = log_unchecked(odds * (n - mode + 1.0) / (mode + 1.0))
     return delta * slope - factorial_excess(mode, delta) - factorial_excess(n - mode, -delta)
 
 

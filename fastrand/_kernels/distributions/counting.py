@@ -8,7 +8,7 @@ import numpy as np
 from fastrand._core.compile import Array, helper, i64, inline, u64
 from fastrand._core.llvm.generators import fill_bits
 from fastrand._core.llvm.intrinsics import fma, horner, stack
-from fastrand._core.vmath import log_normal, open_unit
+from fastrand._core.vmath import log_unchecked, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.tiles import Tile, retried
 
@@ -38,7 +38,7 @@ def factorial_excess(m: float, delta: float) -> float:
     correction = after * horner(after, STIRLING) - before * horner(before, STIRLING)
     ratio = fma(delta, before, 1.0)
     growth = fma(
-        fma(delta, before, 1.0 - ratio), z * after, log_normal(ratio)
+        fma(delta, before, 1.0 - ratio), z * after, log_unchecked(ratio)
     )  # With what rounding took from the ratio.
     excess = fma(z + delta - 0.5, growth, -delta) + correction
     return excess if z + delta > 0.5 else math.inf
@@ -94,7 +94,7 @@ def ratio_of_uniforms(summary: Callable[..., tuple[float, float, float]], log_re
             deltas[i] = min(max(delta, -(2.0**52)), 2.0**52)  # Rejected anyway; this keeps the conversion defined.
             out[i] = i64(mode) + i64(deltas[i])
         for i in range(out.size):
-            heights[i] = 2.0 * log_normal(heights[i])
+            heights[i] = 2.0 * log_unchecked(heights[i])
         for i in range(out.size):
             mode = summary(*at(parameters, i))[0]
             rejected[i] = heights[i] > log_relative(mode, deltas[i], *at(parameters, i))

@@ -12,7 +12,7 @@ import numpy as np
 from fastrand._core.compile import Array, f32, f64, helper, i32, i64, inline, u32, u64
 from fastrand._core.llvm.generators import fill_bits
 from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma, like, stack, word_type
-from fastrand._core.vmath import LN2, TINY, exp, log, log_normal, log_unit, open_unit
+from fastrand._core.vmath import LN2, TINY, exp, log, log_unchecked, log_unit, open_unit
 from fastrand._kernels.distributions.normal import fill_normals
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at, derived
 from fastrand._kernels.distributions.spec import (
@@ -51,7 +51,7 @@ def candidate(x: float, d: float) -> tuple[float, float]:
 @inline
 def is_rejected(x: float, v: float, d: float, log_u: float) -> bool:
     """The exact test. Expanding the bracket would cancel badly when d is large."""
-    return (v <= 0) | (log_u > fma(0.5 * x, x, d * (1.0 - v + log_normal(v))))
+    return (v <= 0) | (log_u > fma(0.5 * x, x, d * (1.0 - v + log_unchecked(v))))
 
 
 @helper

@@ -10,7 +10,7 @@ from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.vmath import exp, log1p, log_unit, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.spec import COUNTS, POSITIVE_PROBABILITY, Distribution, Domain
-from fastrand._kernels.distributions.table import tabulator
+from fastrand._kernels.distributions.tabulated import tabulator
 from fastrand._kernels.distributions.tiles import from_bits
 
 INT64_MAX = 2**63 - 1

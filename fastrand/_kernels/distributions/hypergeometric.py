@@ -3,11 +3,11 @@
 import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, inline
-from fastrand._core.vmath import exp, log1p, log_normal
+from fastrand._core.vmath import exp, log1p, log_unchecked
 from fastrand._kernels.distributions.counting import SMALL_MEAN, factorial_excess, ratio_of_uniforms, searched
 from fastrand._kernels.distributions.parameters import Parameters, at, derived
 from fastrand._kernels.distributions.spec import COUNT, COUNTS, Distribution, Domain, Relation
-from fastrand._kernels.distributions.table import tabulator
+from fastrand._kernels.distributions.tabulated import tabulator
 from fastrand._kernels.distributions.tiles import by_regime
 
 MAX_BALLS = 10**9 - 1  # NumPy's limit.
@@ -45,7 +45,7 @@ def _summary(good: float, bad: float, n: float) -> tuple[float, float, float]:
 @inline
 def _log_relative(mode: float, delta: float, good: float, bad: float, n: float) -> float:
     good_left, bad_drawn, bad_left = good - mode, n - mode, bad - n + mode
-    slope = log_normal((good_left + 1.0) * (bad_drawn + 1.0) / ((mode + 1.0) * (bad_left + 1.0)))
+    slope = log_unchecked((good_left + 1.0) * (bad_drawn + 1.0) / ((mode + 1.0) * (bad_left + 1.0)))
     growing = factorial_excess(mode, delta) + factorial_excess(bad_left, delta)
     return delta * slope - growing - factorial_excess(good_left, -delta) - factorial_excess(bad_drawn, -delta)
 

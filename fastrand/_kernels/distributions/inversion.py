@@ -4,7 +4,7 @@ import math
 
 from fastrand._core.compile import inline
 from fastrand._core.llvm.intrinsics import fma
-from fastrand._core.vmath import exp, expm1, log_normal, log_unit, open_unit, point_on_circle, signed
+from fastrand._core.vmath import exp, expm1, log_unchecked, log_unit, open_unit, point_on_circle, signed
 from fastrand._kernels.distributions.spec import (
     ANY,
     GREATEST,
@@ -29,7 +29,7 @@ def _standard_exponential(bits: int, first: float, second: float = 0.0) -> float
 
 @inline
 def _gumbel(e: float, loc: float, scale: float) -> float:
-    return fma(-scale, log_normal(e), loc)
+    return fma(-scale, log_unchecked(e), loc)
 
 
 @inline
@@ -40,7 +40,7 @@ def laplace(bits: int, loc: float, scale: float) -> float:
 @inline
 def logistic(bits: int, loc: float, scale: float) -> float:
     u = open_unit(bits)
-    return fma(scale, log_normal(u / (1.0 - u)), loc)
+    return fma(scale, log_unchecked(u / (1.0 - u)), loc)
 
 
 @inline
@@ -75,7 +75,7 @@ def triangular(bits: int, left: float, mode: float, right: float) -> float:
 
 @inline
 def _log_weibull(e: float, a: float) -> float:
-    return -math.inf if a == 0 else log_normal(e) * (1.0 / a)
+    return -math.inf if a == 0 else log_unchecked(e) * (1.0 / a)
 
 
 @inline

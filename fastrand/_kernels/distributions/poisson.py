@@ -6,7 +6,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, helper, inline
 from fastrand._core.llvm.intrinsics import stack
-from fastrand._core.vmath import exp, log_normal
+from fastrand._core.vmath import exp, log_unchecked
 from fastrand._kernels.distributions.counting import SMALL_MEAN, factorial_excess, ratio_of_uniforms, searched
 from fastrand._kernels.distributions.gamma import gamma
 from fastrand._kernels.distributions.parameters import TILE, Parameters, derived
@@ -18,7 +18,7 @@ from fastrand._kernels.distributions.spec import (
     Domain,
     Relation,
 )
-from fastrand._kernels.distributions.table import tabulator
+from fastrand._kernels.distributions.tabulated import tabulator
 from fastrand._kernels.distributions.tiles import by_regime
 
 MAX_RATE = 2.0**63 - 10 * math.sqrt(2.0**63)  # Ten standard deviations short of overflow, as in NumPy.
@@ -51,7 +51,7 @@ def _summary(lam: float) -> tuple[float, float, float]:
 
 @inline
 def _log_relative(mode: float, delta: float, lam: float) -> float:
-    return delta * log_normal(lam / (mode + 1.0)) - factorial_excess(mode, delta)
+    return delta * log_unchecked(lam / (mode + 1.0)) - factorial_excess(mode, delta)
 
 
 poisson = by_regime(_is_small, searched(_at_zero, _step), ratio_of_uniforms(_summary, _log_relative))
