@@ -13,8 +13,7 @@ from ._generator.generator import default_rng as default_rng
 from ._generator.random_gamma import random_gamma as random_gamma
 from ._graph.graph import Graph as Graph
 from ._graph.graph import Subgraph as Subgraph
-from ._policy import Plan as Plan
-from ._policy import RandomSelectSubpolicy as RandomSelectSubpolicy
+from ._policy.plan import Plan as Plan
 from ._sampling.alias import AliasTable as AliasTable
 from ._sampling.candidates import Candidates as Candidates
 from ._sampling.candidates import CandidateSampler as CandidateSampler
@@ -35,5 +34,6 @@ from ._unique.membership import isin as isin
 from ._unique.results import UniqueResult as UniqueResult
 from ._unique.results import UniqueWithCountsResult as UniqueWithCountsResult
 from ._unique.vocabulary import Vocabulary as Vocabulary
+from .vision._subpolicy import RandomSelectSubpolicy as RandomSelectSubpolicy
 
 __version__: str

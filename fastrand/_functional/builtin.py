@@ -16,9 +16,9 @@ from fastrand._functional.results import Outputs
 from fastrand._functional.schemas import CountSpec, read_schema
 from fastrand._generator.generator import Generator
 from fastrand._generator.random_gamma import random_gamma
-from fastrand._policy.subpolicy import RandomSelectSubpolicy
 from fastrand._sampling.distinct import sample_unique, uniform_sampling
 from fastrand._unique.api import unique, unique_with_counts
+from fastrand.vision._subpolicy import RandomSelectSubpolicy
 
 P = ParamSpec("P")
 _NO_AXES = ()

@@ -1,11 +1,1 @@
-"""Policies: trees of ops, coins and picks.
-
-A `Transform` flattens itself into a `Program`. One kernel draws a `Plan` from that, which says
-which ops run on each row. `pixels` then runs built-in ops on images, and `rows` mixes in Python
-callables.
-"""
-
-from fastrand._policy.plan import Plan
-from fastrand._policy.subpolicy import RandomSelectSubpolicy
-
-__all__ = ["Plan", "RandomSelectSubpolicy"]
+"""What a policy is apart from any data: its tree of choices, its plans, its seed and its JSON."""

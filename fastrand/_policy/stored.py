@@ -1,6 +1,5 @@
 """What users store: the names in a pickle, and policies as JSON."""
 
-import importlib
 import inspect
 import json
 from collections.abc import Callable, Iterable
@@ -118,7 +117,6 @@ def _decode(value: Any, path: str, rng: Any = None) -> Any:
 
 
 def from_json(text: str | bytes, rng: Any) -> Any:
-    importlib.import_module("fastrand.vision")  # Its classes register themselves.
     if not isinstance(text, str | bytes | bytearray):
         raise TypeError(f"text must be JSON as str or bytes, not {type(text).__name__}; read a file with read_bytes()")
     try:

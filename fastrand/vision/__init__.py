@@ -3,7 +3,6 @@
 Every class here is a `Transform`: call it on one image, or use `batch`, `plan` and `to_json`.
 """
 
-from fastrand._policy.transform import Transform
 from fastrand.vision._auto import AutoAugment, RandAugment, TrivialAugmentWide
 from fastrand.vision._color import (
     AutoContrast,
@@ -19,6 +18,7 @@ from fastrand.vision._color import (
 )
 from fastrand.vision._geometry import Rotate, ShearX, ShearY, TranslateX, TranslateY
 from fastrand.vision._recipe import Compose, Cutout, Normalize, RandomCrop, RandomHorizontalFlip, RandomVerticalFlip
+from fastrand.vision._transform import Transform
 
 from_json = Transform.from_json
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from fastrand._core.rng import RngLike
 from fastrand._policy.program import Builder
-from fastrand._policy.subpolicy import RandomSelectSubpolicy
-from fastrand._policy.transform import Transform
 from fastrand.vision._base import Fill, ImageTransform, Interpolation, as_choice, as_whole, edge_arguments, exported
 from fastrand.vision._color import (
     AutoContrast,
@@ -22,7 +20,9 @@ from fastrand.vision._color import (
     Solarize,
 )
 from fastrand.vision._geometry import Rotate, ShearX, ShearY, TranslateX, TranslateY
+from fastrand.vision._subpolicy import RandomSelectSubpolicy
 from fastrand.vision._tables import POLICIES
+from fastrand.vision._transform import Transform
 
 SHEARS, SHIFTS = {"ShearX": ShearX, "ShearY": ShearY}, {"TranslateX": TranslateX, "TranslateY": TranslateY}
 BLENDS = {"Brightness": Brightness, "Color": Color, "Contrast": Contrast, "Sharpness": Sharpness}

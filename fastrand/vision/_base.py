@@ -7,12 +7,12 @@ import numpy as np
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
-from fastrand._policy.holders import Layout
 from fastrand._policy.plan import Plan
 from fastrand._policy.program import Builder, Step
 from fastrand._policy.seeds import Key
 from fastrand._policy.stored import public
-from fastrand._policy.transform import Transform
+from fastrand.vision._runtime.holders import Layout
+from fastrand.vision._transform import Transform
 
 Fill: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
 Interpolation: TypeAlias = Literal["nearest", "bilinear"]

@@ -12,8 +12,6 @@ from fastrand._core.rng import RngLike
 from fastrand._kernels.image import convert, rows
 from fastrand._kernels.image.steps import CROP, FLOAT, MOST_PIXELS, WHOLE
 from fastrand._policy.program import Builder, Op, Step
-from fastrand._policy.subpolicy import as_items
-from fastrand._policy.transform import Transform, check_op, dtype_after, emit, inputs_of, outputs_of
 from fastrand.vision._base import (
     LONGEST,
     Fill,
@@ -25,6 +23,8 @@ from fastrand.vision._base import (
     filled,
     spread,
 )
+from fastrand.vision._subpolicy import as_items
+from fastrand.vision._transform import Transform, check_op, dtype_after, emit, inputs_of, outputs_of
 
 Sides = SupportsIndex | Sequence[SupportsIndex]
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
-from fastrand._policy.holders import Held, is_pil, is_tensor
-from fastrand._policy.pixels import Painter, check_mask, check_out
 from fastrand._policy.program import Program, Step
-from fastrand._policy.shortcut import Shortcut
+from fastrand.vision._runtime.holders import Held, is_pil, is_tensor
+from fastrand.vision._runtime.pixels import Painter, check_mask, check_out
+from fastrand.vision._runtime.shortcut import Shortcut
 
 Row: TypeAlias = tuple[Any, ...]
 

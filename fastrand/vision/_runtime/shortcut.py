@@ -8,10 +8,10 @@ from fastrand._core import launch
 from fastrand._core.compile import Array
 from fastrand._kernels import policy
 from fastrand._kernels.image import affine, chain, single, steps
-from fastrand._policy.holders import UINT8
-from fastrand._policy.pixels import Painter
 from fastrand._policy.program import Program
 from fastrand._policy.seeds import Key, Seed, one_key
+from fastrand.vision._runtime.holders import UINT8
+from fastrand.vision._runtime.pixels import Painter
 
 MOST_SHAPES = 256
 # For each byte.

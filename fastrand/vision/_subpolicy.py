@@ -10,7 +10,7 @@ from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
 from fastrand._policy.program import Builder, Op
 from fastrand._policy.stored import public
-from fastrand._policy.transform import Transform, check_op, dtype_after, emit, inputs_of, outputs_of
+from fastrand.vision._transform import Transform, check_op, dtype_after, emit, inputs_of, outputs_of
 
 T = TypeVar("T")
 Subpolicies: TypeAlias = tuple[tuple[tuple[Op, float], ...], ...]

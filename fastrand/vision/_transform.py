@@ -12,11 +12,11 @@ from fastrand._core import checks
 from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike
 from fastrand._policy import stored
-from fastrand._policy.holders import Layout, check_layout
 from fastrand._policy.plan import Plan
 from fastrand._policy.program import Builder, Op, Program
-from fastrand._policy.rows import Runner, as_batch, bare
 from fastrand._policy.seeds import Key, Keys, Seed, many_keys, one_key
+from fastrand.vision._runtime.holders import Layout, check_layout
+from fastrand.vision._runtime.rows import Runner, as_batch, bare
 
 
 class Transform:

@@ -9,8 +9,8 @@ from fastrand._core import launch
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._kernels.image import chain, convert, lookup, steps
-from fastrand._policy.holders import Held, is_tensor
 from fastrand._policy.program import Program, Step
+from fastrand.vision._runtime.holders import Held, is_tensor
 
 IMAGE_NANOSECONDS, BYTE_NANOSECONDS = 200, 0.05  # For each op that may run.
 RESULT_DTYPES = {1: np.uint8, 4: np.float32}
