@@ -9,6 +9,7 @@ import sys
 MOST_CREDIT = 20e6  # Nanoseconds. Time gained earlier excuses this much, so a rare stall changes nothing.
 MOST_LOSS = 25e6  # A longer stall is a stopped process or a sleeping laptop, and says nothing more.
 PATIENCE, MOST_DOUBLINGS = 16, 3
+NO_LIMIT = sys.maxsize
 
 
 class Account:
@@ -21,21 +22,22 @@ class Account:
 
     def __init__(self, patience: int = PATIENCE) -> None:
         self._patience, self._failures = patience, 0
-        self._credit, self._debt, self._limit = 0.0, 0.0, sys.maxsize
+        self._credit, self._debt, self._limit = 0.0, 0.0, NO_LIMIT
 
     def allowed(self, threads: int, nanoseconds: float) -> int:
         """How many of `threads` may be used for this much work."""
-        if self._debt <= 0:
-            self._debt, self._limit = 0.0, sys.maxsize
-            return threads
-        self._debt -= nanoseconds
-        return min(threads, self._limit)
+        if self._debt > 0:
+            self._debt -= nanoseconds
+            return min(threads, self._limit)
+        if self._limit != NO_LIMIT:  # A new try, which what fewer threads gained cannot excuse.
+            self._credit, self._debt, self._limit = 0.0, 0.0, NO_LIMIT
+        return threads
 
     def record(self, threads: int, gained: float) -> None:
         """Enter the nanoseconds that a launch gained, which are negative for a loss."""
         self._credit += max(gained, -MOST_LOSS)
         if self._credit >= MOST_CREDIT:
-            self._credit, self._failures = MOST_CREDIT, 0
+            self._credit, self._failures = MOST_CREDIT, 0 if self._limit == NO_LIMIT else self._failures
         elif self._credit < 0:
             self._debt -= self._credit * (self._patience << min(self._failures, MOST_DOUBLINGS))
             self._credit, self._failures, self._limit = 0.0, self._failures + 1, threads // 2

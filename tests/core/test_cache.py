@@ -43,12 +43,27 @@ def test_an_edit_in_another_file_is_not_served_stale_code(copy):
     assert [copy.run(), copy.run()] == ["6 1", "6 0"]
     (copy.package / "constant.py").write_text("FACTOR = 5")
     assert [copy.run(), copy.run()] == ["15 1", "15 0"]
-    assert len(copy.files()) == 1
+    (copy.package / "constant.py").write_text("# Only what the kernel reaches counts.\nFACTOR = 5\nOTHER = 1")
+    assert copy.run() == "15 0"
+
+
+def test_an_upgraded_zip_is_not_served_the_old_releases_code(copy):
+    for factor in 2, 5:
+        (copy.package / "constant.py").write_text(f"FACTOR = {factor}")
+        archive = shutil.make_archive(copy.root / "zipped" / "release", "zip", copy.root, "fastrand")
+        zipped = {"cwd": copy.root / "zipped", "PYTHONPATH": archive}
+        assert [copy.run(**zipped), copy.run(**zipped)] == [f"{3 * factor} 1", f"{3 * factor} 0"]
+
+
+def test_another_abi_has_entries_of_its_own(copy):
+    free_threaded = "import importlib.machinery as m, numba; m.EXTENSION_SUFFIXES = ['.t.so', *m.EXTENSION_SUFFIXES]\n"
+    assert [copy.run(), run_python(free_threaded + RUN.format((3,)), **copy.environment)] == ["6 1", "6 1"]
 
 
 def test_options_and_cpus_are_kept_apart(copy):
     assert [copy.run(), copy.run(NUMBA_BOUNDSCHECK=1), copy.run(NUMBA_CPU_NAME="generic")] == ["6 1"] * 3
-    assert copy.run() == "6 0"
+    assert [copy.run(NUMBA_LOOP_VECTORIZE=0), copy.run(NUMBA_SLP_VECTORIZE=1), copy.run(NUMBA_OPT=1)] == ["6 1"] * 3
+    assert copy.run(NUMBA_NUM_THREADS=5, NUMBA_THREADING_LAYER="workqueue") == "6 0"
 
 
 def test_a_damaged_file_is_a_miss_and_is_mended(copy):

@@ -77,6 +77,75 @@ def test_concurrent_python_threads(layer):
     assert run_python(code, NUMBA_THREADING_LAYER=layer, **TWO) == f"True {layer}"
 
 
+def test_workqueue_beside_the_users_own_parallel_code():
+    code = """
+        import threading, time, fastrand as fr, numba, numpy as np
+        theirs = numba.njit(parallel=True, nogil=True)(lambda x: np.sin(x).sum())
+        x, rng = np.ones(10**5), fr.default_rng(0)
+        theirs(x), rng.random(10**6)
+        thread = threading.Thread(target=lambda: [(time.sleep(0.001), theirs(x)) for _ in range(100)])
+        thread.start()
+        fr._core.launch.always_share()
+        while thread.is_alive():
+            rng.random(10**6)
+        print(fr._core.launch.threads_for(1e9))
+    """
+    assert run_python(code, NUMBA_THREADING_LAYER="workqueue", **TWO) == "2"
+
+
+@on_linux
+def test_workqueue_in_a_real_jupyter_kernel(tmp_path):
+    pytest.importorskip("ipykernel")
+    cell = """
+import threading, fastrand as fr, numba
+from fastrand._core.launch import threads_for
+print(threading.active_count() > 3, threads_for(1e9), fr.default_rng(0).random(10**6).size, numba.threading_layer())
+threading.Timer(30, print).start()
+print(threads_for(1e9))
+"""
+    code = f"""
+        from jupyter_client import KernelManager
+        manager = KernelManager(transport="ipc", ip={str(tmp_path / "k")!r})
+        manager.start_kernel()
+        client = manager.client()
+        client.start_channels()
+        try:
+            client.wait_for_ready(300)
+            client.execute_interactive({cell!r}, timeout=300)
+        finally:
+            manager.shutdown_kernel(now=True)
+    """
+    output = run_python(code, NUMBA_THREADING_LAYER="workqueue", IPYTHONDIR=tmp_path, **TWO)
+    assert output.split() == ["True", "2", "1000000", "workqueue", "1"]
+
+
+@on_linux
+@pytest.mark.parametrize("delay", [0, 0.7])  # During the import of a family, and during compiling.
+def test_fork_while_another_thread_makes_its_first_call(tmp_path, delay):
+    code = f"""
+import signal, threading, time, fastrand as fr
+def first_call():
+    return fr.sample_unique(10, 3).size
+threading.Thread(target=first_call).start()
+time.sleep({delay} + 0.002)
+in_child(lambda: (signal.alarm(120), first_call())[1])
+"""
+    assert run_python(FORK + code, NUMBA_CACHE_DIR=tmp_path) == "3"
+
+
+@pytest.mark.parametrize("layer", [pytest.param("omp", marks=on_linux), "workqueue"])
+def test_exit_while_a_daemon_thread_is_in_a_kernel(layer):
+    code = """
+        import threading, time, fastrand as fr
+        rng = fr.default_rng(0)
+        rng.random(10**6), fr._core.launch.always_share()
+        threading.Thread(target=lambda: [rng.random(10**6).size for _ in range(10**5)], daemon=True).start()
+        time.sleep(0.1)
+        print("done")
+    """
+    assert run_python(code, NUMBA_THREADING_LAYER=layer, **TWO) == "done"
+
+
 def test_small_calls_do_not_start_the_pool():
     code = """
         import fastrand as fr, numba

@@ -4,7 +4,9 @@ import numba
 import numpy as np
 import pytest
 
+from fastrand._core.compile import serial
 from fastrand._core.llvm.generators import LANES, fill_bits, next_bits, open_lane, open_stream, philox
+from fastrand._core.streams import fold_in
 
 MASK = 2**64 - 1
 KEY = np.array([0x0123456789ABCDEF, 0xFEDCBA9876543210], np.uint64)
@@ -61,3 +63,17 @@ def test_streams_and_lanes_follow_the_model(index):
     lanes, (lane,) = model(index, LANES), model(index, 1)
     assert wide.tolist() == [next(each) for _ in range(5) for each in lanes]
     assert narrow == [next(lane) for _ in range(5)]
+
+
+def test_derived_keys_never_meet():
+    root = np.zeros(2, np.uint64)
+    children = [fold_in(root, i) for i in range(40)]
+    keys = np.array([root, *children, *(fold_in(child, j) for child in children for j in range(40))])
+    assert np.unique(keys).size == keys.size - 1  # The root's two words are equal.
+    assert abs(np.unpackbits(keys.view(np.uint8)).mean() - 0.5) < 0.005
+
+
+def test_compiled_code_derives_the_same_keys():
+    key = np.array([2**63 + 5, 7], np.uint64)
+    twice = serial(lambda key: fold_in(fold_in(key, 3), 4))
+    assert list(twice(key)) == fold_in(fold_in(key, 3), 4).tolist()

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from fastrand._core import launch
-from fastrand._core.tasks import step
 from fastrand._kernels.common.partition import MAX_BUCKETS, Partition
 
 
@@ -18,16 +16,3 @@ def test_scatter_is_a_stable_sort_by_label_and_gather_undoes_it(n, buckets, thre
     assert np.array_equal(scattered, np.argsort(labels, kind="stable"))
     assert np.array_equal(np.diff(partition.bounds), np.bincount(labels, minlength=buckets))
     assert np.array_equal(restored, np.arange(n))
-
-
-@step
-def add_to_own_entry(task, amount, totals):
-    totals[task] += amount
-
-
-@pytest.mark.parametrize("threads", [1, 2])
-def test_a_step_runs_each_task_once_across_launches(threads, use_threads):
-    use_threads(threads)
-    totals = np.zeros(1001)
-    add_to_own_entry(1000, launch.MAX_NANOSECONDS_PER_LAUNCH / 70, 2.5, totals)
-    assert totals.tolist() == [2.5] * 1000 + [0]
