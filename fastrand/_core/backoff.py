@@ -8,7 +8,7 @@ import sys
 
 MOST_CREDIT = 20e6  # Nanoseconds. Time gained earlier excuses this much, so a rare stall changes nothing.
 MOST_LOSS = 25e6  # A longer stall is a stopped process or a sleeping laptop, and says nothing more.
-PATIENCE, MOST_DOUBLINGS = 16, 3
+PATIENCE, MOST_DOUBLINGS = 32, 2
 NO_LIMIT = sys.maxsize
 
 
@@ -26,7 +26,7 @@ class Account:
 
     def allowed(self, threads: int, nanoseconds: float) -> int:
         """How many of `threads` may be used for this much work."""
-        if self._debt > 0:
+        if self._debt > nanoseconds:
             self._debt -= nanoseconds
             return min(threads, self._limit)
         if self._limit != NO_LIMIT:  # A new try, which what fewer threads gained cannot excuse.

@@ -81,4 +81,4 @@ def test_threads_are_halved_to_what_the_machine_has_free():
 def test_threads_return_after_any_stall():
     account = Account()
     account.record(2, -3600e9)
-    assert [account.allowed(2, PATIENCE * MOST_LOSS) for _ in range(2)] == [1, 2]
+    assert [account.allowed(2, 0.6 * PATIENCE * MOST_LOSS) for _ in range(2)] == [1, 2]

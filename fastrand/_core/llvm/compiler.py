@@ -1,6 +1,7 @@
 """Numba's dispatchers, its compiler lock and its pool."""
 
 import functools
+import importlib
 import os
 import sys
 import types
@@ -18,6 +19,8 @@ from fastrand._core.llvm.cache import KernelCache, Uncached, give_name
 lock = global_compiler_lock
 if sys.platform != "win32":
     os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
+    # Numba imports this for the first array that it meets, outside its lock.
+    os.register_at_fork(before=lambda: importlib.import_module("numpy.ma"))
 
 
 def copy_of(function: Any, **replacements: Any) -> Any:
