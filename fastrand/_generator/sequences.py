@@ -100,8 +100,15 @@ class SequenceMethods(Drawing):
             pointers = np.frombuffer(items, np.intp)  # Nothing else sees `items`, and moving these keeps every count.
             self._shuffle_lines(pointers, pointers)
             x[:] = items.tolist()
+        elif hasattr(type(x), "columns"):  # A table's brackets take the names of columns.
+            rows = "x.iloc[order]" if hasattr(x, "iloc") else "x.take(order)" if hasattr(x, "take") else "x[order]"
+            raise TypeError(
+                f"a {type(x).__name__} cannot be shuffled in place; use {rows}, with order = rng.permutation(len(x))"
+            )
         elif hasattr(x, "__dlpack__"):  # A tensor's items are views, which must not be moved one by one.
             x[:] = x[self._positions(len(x))]
+        elif hasattr(x, "iloc"):  # A Series' brackets take labels.
+            x.iloc[:] = x.array.take(self._positions(len(x)))
         else:
             if not isinstance(x, Sequence):
                 message = f"shuffling a {type(x).__name__}, which is not a Sequence: views among its items may repeat"
@@ -122,6 +129,17 @@ class SequenceMethods(Drawing):
 
         Without replacement the sample is in random order whatever `shuffle` says, as that costs
         nothing; with `p` it is in the order drawn. For many calls with one `p`, use `AliasTable`.
+
+        Parameters
+        ----------
+        a : array_like or int
+        size : int or tuple of ints, optional
+        replace : bool
+            Whether an item may be drawn again.
+        p : array_like, 1-D, optional
+            Each item's probability. They must add up to 1, within the rounding of their dtype.
+        axis : int
+        shuffle : bool
 
         Returns
         -------
@@ -227,6 +245,11 @@ class SequenceMethods(Drawing):
 
         The order depends on the generator's state and the length alone, and is that of `shuffle`.
 
+        Parameters
+        ----------
+        x : array_like or int
+        axis : int
+
         Returns
         -------
         ndarray
@@ -254,8 +277,19 @@ class SequenceMethods(Drawing):
     def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
         """Put an array or a mutable sequence in random order along `axis`, in place, as NumPy's method does.
 
+        Parameters
+        ----------
+        x : ndarray, tensor or mutable sequence
+        axis : int
+
+        Returns
+        -------
+        None
+
         Raises
         ------
+        TypeError
+            If `x` is a data frame. Index it by ``rng.permutation(len(x))`` instead.
         ValueError
             If `x` is read-only.
         numpy.exceptions.AxisError
@@ -289,6 +323,12 @@ class SequenceMethods(Drawing):
         self, x: ArrayLike, *, axis: SupportsIndex | None = None, out: NDArray[Any] | None = None
     ) -> NDArray[Any]:
         """Shuffle each line along `axis` on its own, or all the elements if that is None, as NumPy's method does.
+
+        Parameters
+        ----------
+        x : array_like
+        axis : int, optional
+        out : ndarray, optional
 
         Returns
         -------

@@ -50,8 +50,8 @@ class AliasTable:
     __module__ = "fastrand"
 
     def __init__(self, weights: ArrayLike) -> None:
-        checked = read_weights(weights)
-        self._weights = checked.values.copy()
+        checked = read_weights(weights, copy=True)
+        self._weights = checked.values
         self._buckets = build_buckets(checked)
 
     def __len__(self) -> int:

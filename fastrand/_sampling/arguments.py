@@ -76,9 +76,14 @@ def sum_weights(values: Array, name: str) -> Weights:
     return Weights(values, total, int(sum(counts)))
 
 
-def read_weights(value: Any, name: str = "weights", length: int | None = None) -> Weights:
-    """A vector of `length` finite, non-negative weights that are not all zero."""
+def read_weights(value: Any, name: str = "weights", length: int | None = None, *, copy: bool = False) -> Weights:
+    """A vector of `length` finite, non-negative weights that are not all zero.
+
+    Tables must be built from a `copy`, which no other thread can change once it is checked.
+    """
     values = as_floats(value, name)
+    if copy:
+        values = frozen(values.copy())
     if values.ndim != 1:
         raise ValueError(f"{name} must be 1-D, not of shape {values.shape}")
     if length is not None and len(values) != length:

@@ -46,7 +46,7 @@ def fill_categorical(key: Array, values: Array, logits: bool, out: Array) -> Non
         _explain(values, fault, logits)
     if by_alias:
         for row, weights in enumerate(values.reshape(rows, n)):
-            buckets = build_buckets(read_weights(categorical.exponentiate(weights) if logits else weights))
+            buckets = build_buckets(read_weights(categorical.exponentiate(weights) if logits else weights, copy=True))
             fill_from_buckets(row_key(key, row), buckets, out[row * draws : (row + 1) * draws])
 
 

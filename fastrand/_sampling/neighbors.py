@@ -165,6 +165,8 @@ def sample_neighbors(
         fault = neighbors.weighted_edges(
             tasks, nanoseconds, *arguments, values, weight_starts, available, scratch=scratch
         )
+    if fault == neighbors.CHANGED:
+        return sample_neighbors(graph, rows, k, replace=replace, weights=np.array(weights), rng=rng)
     if not in_place:
         out[:] = indices[edge_ids]
         bad = (out < 0) | (out > highest)

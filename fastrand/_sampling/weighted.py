@@ -14,7 +14,7 @@ from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._kernels.sampling.negatives import weighted_negatives
 from fastrand._kernels.sampling.successive import successive_rows
 from fastrand._sampling.alias import build_buckets
-from fastrand._sampling.arguments import Weights
+from fastrand._sampling.arguments import Weights, read_weights
 
 MAX_COPIED = 1 << 14  # The most weights that a row copies: with their totals, they stay in L2.
 # One row without items, for draws that avoid nothing but each other.
@@ -73,6 +73,8 @@ def _find_deadline(key: Array, weights: Weights, k: int, counts: Array) -> float
         root = math.exp(guess / 2) if guess < 1400 else math.inf
         race.count_arrivals(counts.shape[1], 0.4 * race.BLOCK, key, weights.values, root, counts)
         may, surely = counts.sum(axis=1).tolist()
+        if root == math.inf:
+            return root
         if surely < k and may < weights.positive:
             early = guess
         elif may > 4 * wanted and guess - early > 0.1:
@@ -87,27 +89,40 @@ def _find_deadline(key: Array, weights: Weights, k: int, counts: Array) -> float
             guess, boldness = guess + boldness * math.log(wanted / max(surely, 1)), 2 * boldness
 
 
-def run_race(key: Array, weights: Weights, out: Array) -> None:
-    """Fill the 1-D `out` with successive draws, in a few passes over the weights and without copying them."""
+def run_race(key: Array, weights: Weights, out: Array) -> bool:
+    """Fill the 1-D `out` with successive draws, in a few passes over the weights. False if they changed between two."""
     counts = np.empty((2, blocks(len(weights.values), race.BLOCK)), np.int64)
     root = _find_deadline(key, weights, len(out), counts)
     ends = counts[0].cumsum()
     items, times = np.empty(ends[-1], np.int64), np.empty(ends[-1])
     nanoseconds = 0.4 * race.BLOCK + 10 * len(items) / len(ends)
-    race.time_arrivals(len(ends), nanoseconds, key, weights.values, root, ends, items, times)
+    fault = race.time_arrivals(len(ends), nanoseconds, key, weights.values, root, ends, items, times)
+    if fault != DONE or len(items) < len(out):
+        return False
     packed = np.empty_like(items)
     race.pack_times(times, packed)
     packed.sort()
     race.list_winners(times, packed, items, out)
+    return True
+
+
+def _private(weights: Weights, k: int) -> Weights:
+    """A copy that no other thread can change."""
+    copy = read_weights(weights.values, copy=True)
+    if copy.positive < k:
+        raise ValueError(f"k={k} exceeds the {copy.positive} positive weights left after they changed during the call")
+    return copy
 
 
 def fill_weighted(key: Array, weights: Weights, out: Array) -> None:
-    """Fill each row of the 2-D int64 `out` with successive draws. At least that many weights are positive."""
+    """Fill each row of the 2-D int64 `out` with successive draws. At least that many weights were positive."""
     (rows, k), n = out.shape, len(weights.values)
     if n <= MAX_COPIED and (rows < 16 or n <= 16 * k):
-        successive_rows(rows, n + 20 * k, key, weights.values, out.ravel(), k, scratch=2 * n + WINDOW)
+        done = successive_rows(rows, n + 20 * k, key, weights.values, out.ravel(), k, scratch=2 * n + WINDOW) == DONE
     elif rows >= 16 and n > 16 * k and k <= MAX_K:  # Enough rows to pay for an alias table, and few repeats.
-        Urn(weights).fill(key, out)
+        Urn(_private(weights, k)).fill(key, out)
+        done = True
     else:
-        for row in range(rows):
-            run_race(row_key(key, row), weights, out[row])
+        done = all(run_race(row_key(key, row), weights, out[row]) for row in range(rows))
+    if not done:
+        fill_weighted(key, _private(weights, k), out)

@@ -227,3 +227,22 @@ def test_errors_are_of_numpys_type(call):
 def test_an_impossible_length_is_refused_at_once():
     with pytest.raises(MemoryError, match="x asks for"):
         fr.default_rng().permutation(10**15)
+
+
+@pytest.mark.parametrize(
+    ("module", "maker", "advice"),
+    [
+        ("pandas", "DataFrame", r"x\.iloc\[order\]"),
+        ("polars", "DataFrame", r"x\[order\]"),
+        ("pyarrow", "table", "take"),
+    ],
+)
+def test_shuffling_a_table_says_what_to_call(module, maker, advice):
+    with pytest.raises(TypeError, match=advice):
+        fr.default_rng(0).shuffle(getattr(pytest.importorskip(module), maker)({"a": [1, 2, 3]}))
+
+
+def test_a_series_is_shuffled_by_position():
+    series = pytest.importorskip("pandas").Series(np.arange(9), index=np.arange(9) * 7)
+    fr.default_rng(0).shuffle(series)
+    assert series.tolist() == fr.default_rng(0).permutation(9).tolist()

@@ -37,7 +37,7 @@ def _draw_by_columns(lane: Array, weights: Array, start: int, n: int, columns: t
     for step in range((n - 1) // COLUMNS):  # The last of a full column cannot be passed.
         total += f64(weights[u64(start + column + step * COLUMNS)])
         passed += total <= target
-    return column + passed * COLUMNS
+    return min(column + passed * COLUMNS, n - 1)  # It is only beyond if the weights have just changed.
 
 
 @helper

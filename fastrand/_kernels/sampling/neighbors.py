@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from fastrand._core.compile import Array, f64, helper, i64, serial, u64
+from fastrand._core.compile import Array, helper, i64, serial, u64
 from fastrand._core.llvm.generators import open_lane
 from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
 from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.common.bounded import below
 from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, sample_row
-from fastrand._kernels.sampling.weights import accumulate, draw_from_totals, draw_successively
+from fastrand._kernels.sampling.weights import accumulate, copy_weights, draw_from_totals, draw_successively
 
 ROWS = 64  # In a task. Their edges are still in cache when they are gathered.
 LOOKAHEAD = 16
+CHANGED = -1  # The fault of a row whose weights are no longer those that were counted.
 
 
 @runs
@@ -140,8 +141,8 @@ def weighted_edges(
             prefetch(weights, weight_starts[min(r + 2, len(starts) - 1)])
             degree, edges = degrees[r], edge_ids[offsets[r] : offsets[r + 1]]
             row, totals = space[:degree], space[degree:]
-            for i in range(degree):
-                row[i] = f64(weights[u64(weight_starts[r] + i)])
+            if copy_weights(weights[weight_starts[r] :], row) != positive[r]:
+                return CHANGED
             if replace:
                 accumulate(row, totals)
                 for i in range(len(edges)):

@@ -50,7 +50,10 @@ def count_arrivals(first: int, stop: int, _: Array, key: Array, weights: Array, 
 def time_arrivals(
     first: int, stop: int, _: Array, key: Array, weights: Array, root: float, ends: Array, items: Array, times: Array
 ) -> int:
-    """List the items that may arrive in time, each BLOCK's up to its place in `ends`, with their log times."""
+    """List the items that may arrive in time, each BLOCK's up to its place in `ends`, with their log times.
+
+    A block that has fewer than were counted is a fault: its weights have changed.
+    """
     bits, flags = stack(TILE, np.uint32), stack(TILE, np.uint8)
     tops, masses = stack(TILE, np.float64), stack(TILE, np.float64)
     low_key, high_key = phase(key, 1)
@@ -74,6 +77,8 @@ def time_arrivals(
                 rest = open_unit(philox(u64(found[i]), high_key, low_key)[0])
                 times[u64(at + i)] = log(-log1p(-min((tops[i] + rest) * STEP, BELOW_ONE))) - log(masses[i])
             at += count
+        if at < ends[block]:
+            return block
     return DONE
 
 
@@ -88,7 +93,7 @@ def pack_times(times: Array, packed: Array) -> None:
     bits = _place_bits(times)
     scale = f64(1 << (63 - bits)) / (2 * MAX_LOG_TIME)
     for i in range(len(times)):
-        packed[i] = i64((times[i] + MAX_LOG_TIME) * scale) << bits | i
+        packed[i] = i64((times[i] + MAX_LOG_TIME if abs(times[i]) < MAX_LOG_TIME else 0.0) * scale) << bits | i
 
 
 @serial

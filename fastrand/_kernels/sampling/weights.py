@@ -51,7 +51,7 @@ def accumulate(weights: Array, totals: Array) -> float:
 
 @inline
 def is_usable(total: float) -> bool:
-    return 0 < total < math.inf
+    return (total > 0) & (total < math.inf)
 
 
 @inline
@@ -62,7 +62,18 @@ def draw_from_totals(lane: Array, totals: Array, count: int) -> int:
     """
     target = unit(next_bits(lane)) * totals[u64(count - 1)]
     # Floats that are not negative are in the order of their bits.
-    return search(reinterpret(totals, np.int64), 0, count, i64(bits_from_float(target)))
+    return search(reinterpret(totals, np.int64), 0, count - 1, i64(bits_from_float(target)))
+
+
+@inline
+def copy_weights(weights: Array, out: Array) -> int:
+    """Fill `out`, with zero for a weight that has turned bad since it was checked. Returns how many are positive."""
+    positive = 0
+    for i in range(len(out)):
+        weight = f64(weights[i])
+        out[i] = weight if is_usable(weight) else 0.0
+        positive += out[i] > 0
+    return positive
 
 
 @helper
