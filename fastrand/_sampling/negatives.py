@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastrand._core import stored
-from fastrand._core.checks import Size, allocate, as_integer, as_shape
+from fastrand._core.checks import Size, allocate, as_integer
 from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import DONE
-from fastrand._kernels.common.search import WINDOW
+from fastrand._kernels.common.search import WINDOW, rows_rise
 from fastrand._kernels.sampling import negatives
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._sampling.arguments import MAX_ID, as_id_vector, check_range, read_weights
+from fastrand._sampling.sparse import as_pairs, as_rows, check_rows, index_type, layout_of, read_shape, row_of_each
 from fastrand._sampling.weighted import Urn, row_tasks
 
 
@@ -45,23 +46,12 @@ def _read_pairs(rows: Any, cols: Any, shape: tuple[int, int]) -> tuple[Array, Ar
     return _compress(rows, cols, shape)
 
 
-def _read_csr(indptr: Any, items: Any, shape: tuple[int, int]) -> tuple[Array, Array]:
-    indptr, items = as_id_vector(indptr, "interactions.indptr"), as_id_vector(items, "interactions.indices")
-    degrees = np.diff(indptr)
-    if len(indptr) != shape[0] + 1 or indptr[0] != 0 or indptr[-1] > len(items) or (indptr[1:] < indptr[:-1]).any():
-        raise ValueError(f"interactions.indptr must rise from 0 to at most {len(items)} in {shape[0]} steps")
-    items = items[: indptr[-1]]
-    check_range(items, "interactions.indices", shape[1])
-    if negatives.is_canonical(indptr, items):
-        return indptr.copy(), items
-    return _compress(np.repeat(np.arange(shape[0]), degrees), items, shape)
-
-
-def _read_shape(shape: Any) -> tuple[int, int]:
-    dimensions = as_shape(shape, "shape")
-    if len(dimensions) != 2 or max(dimensions) > MAX_ID:
-        raise ValueError(f"shape={shape!r} must be (number of rows, number of items), each below 2**63")
-    return dimensions[0], dimensions[1]
+def _read_rows(indptr: Array, items: Array, columns: int) -> tuple[Array, Array]:
+    indptr = frozen(indptr.astype(np.int64))  # A copy, as is the next.
+    items = frozen(check_rows(indptr, items, columns).astype(index_type(columns)))
+    if rows_rise(indptr, items, 1):
+        return indptr, items
+    return _compress(row_of_each(indptr).astype(np.int64), items, (len(indptr) - 1, columns))
 
 
 class NegativeSampler:
@@ -69,7 +59,7 @@ class NegativeSampler:
 
     Parameters
     ----------
-    interactions : SciPy sparse matrix or array, of shape (rows, items)
+    interactions : SciPy or torch sparse matrix, of shape (rows, items)
         Every stored entry is a positive, even a stored zero. Entries may be unsorted or
         repeated. They are copied. `from_pairs` needs no SciPy.
     weights : array_like, one for each item, optional
@@ -98,19 +88,14 @@ class NegativeSampler:
     __module__ = "fastrand"
 
     def __init__(self, interactions: Any, *, weights: ArrayLike | None = None) -> None:
-        if not hasattr(interactions, "tocoo"):
+        if not layout_of(interactions):
             raise TypeError(
-                f"interactions must be a SciPy sparse matrix, not {type(interactions).__name__}; "
+                f"interactions must be a SciPy or torch sparse matrix, not {type(interactions).__name__}; "
                 "for anything else use NegativeSampler.from_pairs(rows, cols, shape=...)"
             )
-        shape = _read_shape(interactions.shape)
-        if interactions.format == "csr":
-            self._build(*_read_csr(interactions.indptr, interactions.indices, shape), shape, weights)
-            return
-        if interactions.format == "dia":  # Its conversion drops stored zeros.
-            interactions = type(interactions)((np.ones_like(interactions.data), interactions.offsets), shape=shape)
-        pairs = interactions.tocoo()
-        self._build(*_read_pairs(pairs.row, pairs.col, shape), shape, weights)
+        shape, csr = read_shape(interactions.shape), as_rows(interactions)
+        rows = _read_rows(csr.indptr, csr.indices, shape[1]) if csr else _read_pairs(*as_pairs(interactions), shape)
+        self._build(*rows, shape, weights)
 
     @classmethod
     def from_pairs(cls, rows: ArrayLike, cols: ArrayLike, *, shape: Size, weights: ArrayLike | None = None) -> Self:
@@ -137,21 +122,21 @@ class NegativeSampler:
         >>> fr.NegativeSampler.from_pairs([0, 0, 1], [5, 2, 7], shape=(2, 10))
         <NegativeSampler of 2 rows and 10 items, uniform>
         """
-        sampler, dimensions = cls.__new__(cls), _read_shape(shape)
+        sampler, dimensions = cls.__new__(cls), read_shape(shape)
         sampler._build(*_read_pairs(rows, cols, dimensions), dimensions, weights)
         return sampler
 
     def _build(self, indptr: Array, items: Array, shape: tuple[int, int], weights: ArrayLike | None) -> None:
         self._urn, self._items, self._population = None, shape[1], shape[1]
         if weights is not None:
-            checked = read_weights(weights, length=shape[1])
-            self._urn = Urn(checked._replace(values=frozen(checked.values.copy())))
+            checked = read_weights(weights, length=shape[1], copy=True)
+            self._urn = Urn(checked)
             self._population = checked.positive
             if checked.positive < shape[1]:  # Keep only the positives that reduce what a row has left.
                 drawable = checked.values[items] > 0
                 indptr, items = np.concatenate([[0], drawable.cumsum()])[indptr], items[drawable]
         self._indptr = frozen(indptr)
-        table = np.zeros(len(items) + WINDOW, np.int32 if shape[1] < 2**31 else np.int64)
+        table = np.zeros(len(items) + WINDOW, index_type(shape[1]))
         table[: len(items)] = items
         if weights is None:
             negatives.add_places(self._indptr, table, -1)
@@ -174,7 +159,7 @@ class NegativeSampler:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         shape, indptr, items, weights = stored.unpack(self, state, "shape", "indptr", "indices", "weights")
-        self._build(*_read_csr(indptr, items, shape), shape, weights)
+        self._build(*_read_rows(indptr, items, shape[1]), shape, weights)
 
     def sample(
         self,

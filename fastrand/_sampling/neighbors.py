@@ -14,9 +14,10 @@ from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import neighbors
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._sampling.arguments import MAX_ID, as_floats, as_id_vector, check_range
+from fastrand._sampling.sparse import INDEX_TYPES, Rows, as_rows, layout_of
 
 # The kernels read these in place. Anything else is gathered for the rows asked, never converted whole.
-INDEX_TYPES, WEIGHT_TYPES = (np.dtype(np.int32), np.dtype(np.int64)), (np.dtype(np.float32), np.dtype(np.float64))
+WEIGHT_TYPES = np.dtype(np.float32), np.dtype(np.float64)
 GATHER_LATER = frozen(np.empty(0, np.int64))
 
 
@@ -36,19 +37,19 @@ def _is_plain(array: Array, dtypes: tuple[np.dtype[Any], ...]) -> bool:
     return array.dtype in dtypes and flags.c_contiguous and flags.aligned
 
 
-def _read_graph(graph: Any) -> tuple[Array, Array, int]:
-    """(indptr, indices, the highest valid index)."""
-    if isinstance(graph, tuple | list) and len(graph) == 2:
-        (indptr, indices), highest = graph, MAX_ID
-    elif getattr(graph, "format", None) == "csr" and len(graph.shape) == 2:
-        indptr, indices, highest = graph.indptr, graph.indices, graph.shape[1] - 1
-    else:
-        hint = "; convert it once with .tocsr()" if hasattr(graph, "tocsr") else ""
-        raise TypeError(f"graph must be a 2-D CSR matrix or (indptr, indices), not {type(graph).__name__}{hint}")
-    indptr, indices = as_array(indptr, "indptr", "iu"), as_array(indices, "indices", "iu")
-    if indptr.ndim != 1 or indices.ndim != 1 or not len(indptr):
-        raise ValueError(f"indptr and indices must be 1-D, and indptr not empty; got {indptr.shape}, {indices.shape}")
-    return indptr, indices, highest
+def _read_graph(graph: Any) -> Rows:
+    if (csr := as_rows(graph)) is None:
+        hint = "; convert it once with .tocsr(), or make a Graph of it" if layout_of(graph) else ""
+        raise TypeError(
+            f"graph must be a Graph, a 2-D CSR matrix or (indptr, indices), not {type(graph).__name__}{hint}"
+        )
+    return csr
+
+
+def read_fanout(k: Any, name: str, replace: bool) -> tuple[int, bool]:
+    """(k, replace), with -1 turned into a request for every edge."""
+    k = as_integer(k, name, -1, MAX_K if replace else None)
+    return (MAX_ID, False) if k == -1 else (min(k, MAX_ID), bool(replace))
 
 
 def _locate(indptr: Array, rows: Array, edges: int) -> tuple[Array, Array]:
@@ -110,6 +111,7 @@ def sample_neighbors(
     k : int
         Without replacement, a row gives ``min(k, degree)`` edges; one that gives all its edges
         gives them in stored order. With replacement it gives `k`, or none if it is empty.
+        -1 gives every edge once, whatever `replace` says.
     replace : bool
     weights : array_like, one for each edge, optional
         Draw in proportion to these, such as ``graph.data``. An edge of weight zero is never
@@ -138,9 +140,10 @@ def sample_neighbors(
     >>> indptr, indices[:2]
     (array([0, 2, 2, 4]), array([1, 2]))
     """
-    indptr, indices, highest = _read_graph(graph)
-    rows, replace = as_id_vector(rows, "rows"), bool(replace)
-    k = as_integer(k, "k", 0, MAX_K) if replace else min(as_integer(k, "k", 0), MAX_ID)
+    indptr, indices, columns = _read_graph(graph)
+    highest = MAX_ID if columns is None else columns - 1
+    rows = as_id_vector(rows, "rows")
+    k, replace = read_fanout(k, "k", replace)
     starts, degrees = _locate(indptr, rows, len(indices))
     available = degrees
     if weights is not None:

@@ -40,6 +40,15 @@ def test_each_row_gets_its_own_edges(k, replace, weights):
             assert k < len(edges) or np.array_equal(sample, edges)
 
 
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+def test_minus_one_gives_every_edge(replace, weights):
+    result = fr.sample_neighbors((INDPTR, INDICES), range(11), -1, replace=replace, weights=weights)
+    assert np.array_equal(result.edge_ids, np.arange(len(INDICES)) if weights is None else np.flatnonzero(weights))
+    with pytest.raises(ValueError, match="k=-2 must be at least -1"):
+        fr.sample_neighbors((INDPTR, INDICES), [0], -2)
+
+
 def test_a_hub_is_sampled_uniformly():
     edge_ids = fr.sample_neighbors((INDPTR, INDICES), [9] * 3000, 50, rng=3).edge_ids - INDPTR[9]
     assert_distinct(edge_ids.reshape(-1, 50))
@@ -80,9 +89,11 @@ def test_the_graph_is_never_copied(dtype):
     [
         ([0, 2], [0, 0], [1], None, r"rows\[0\]=1"),
         ([0, 2], [0, 0], [0, -1], None, r"rows\[1\]=-1"),
-        ([0, 3], [0, 0], [0], None, "row 0 the edges 0:3"),
-        ([-1, 1], [0, 0], [0], None, "row 0 the edges -1:1"),
-        ([0, 2, 1], [0, 0], [1], None, "row 1 the edges 2:1"),
+        ([0, 3, 2], [0, 0], [0], None, "row 0 the edges 0:3"),
+        ([0, 1, 2], [1, 2, 0], [0], None, "for an edge list, use Graph.from_edges"),
+        ([2, 0, 3], [1, 2, 0], [1], None, "edge list"),
+        ([-1, 1, 2], [0, 0], [0], None, "row 0 the edges -1:1"),
+        ([0, 2, 1, 2], [0, 0], [1], None, "row 1 the edges 2:1"),
         ([0, 2], [0, -4], [0], None, r"indices\[1\]=-4"),
         ([], [], [], None, "indptr"),
         ([0, 1, 3], [0, 0, 0], [1], [1, 1, -1], r"weights\[2\]=-1"),

@@ -93,6 +93,7 @@ def test_negatives(weights, weighted, replace, k, dtype, hold, data):
 )
 def test_neighbors_of_any_indptr(indptr, k, replace, weights, data):
     indptr = np.array(sorted(indptr) if data.draw(st.booleans()) else indptr)
+    indptr = np.concatenate([[0], indptr, [20]])
     rows = data.draw(st.lists(st.integers(0, len(indptr) - 1), max_size=3))
     graph = data.draw(holdings)(indptr), data.draw(holdings)(np.arange(20) + 100)
     if not all(row < len(indptr) - 1 and 0 <= indptr[row] <= indptr[row + 1] <= 20 for row in rows):

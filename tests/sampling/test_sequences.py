@@ -232,7 +232,7 @@ def test_an_impossible_length_is_refused_at_once():
 @pytest.mark.parametrize(
     ("module", "maker", "advice"),
     [
-        ("pandas", "DataFrame", r"x\.iloc\[order\]"),
+        ("pandas", "DataFrame", "iloc"),
         ("polars", "DataFrame", r"x\[order\]"),
         ("pyarrow", "table", "take"),
     ],

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from fastrand._core.compile import Array, helper, inline, u64
+from fastrand._core.compile import Array, helper, i64, inline, serial, u64
 from fastrand._core.llvm.emit import INT64, Definition, intrinsic
 from fastrand._core.llvm.intrinsics import prefetch, stack
 from fastrand._core.llvm.lanes import Lanes
@@ -23,6 +23,18 @@ def searchable(table: Array) -> Array:
     table = table.view() if len(table) >= WINDOW else np.concatenate([table, np.zeros(WINDOW, table.dtype)])
     table.setflags(write=False)
     return table
+
+
+@serial
+def rows_rise(indptr: Array, table: Array, least_step: int) -> bool:
+    """Whether every row of a CSR table is sorted: with repeats if `least_step` is 0, or without if it is 1."""
+    for row in range(len(indptr) - 1):
+        entries, rises = table[indptr[row] : indptr[row + 1]], True
+        for i in range(len(entries) - 1):
+            rises &= i64(entries[i + 1]) - entries[i] >= least_step
+        if not rises:
+            return False
+    return True
 
 
 @intrinsic(int)

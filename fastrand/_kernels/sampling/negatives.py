@@ -21,18 +21,6 @@ ROUNDS = 6  # Of redrawing a tile's positives together. What is left goes row by
 
 
 @serial
-def is_canonical(indptr: Array, items: Array) -> bool:
-    """Whether every row is sorted and free of repeats."""
-    for row in range(len(indptr) - 1):
-        rises = True
-        for i in range(indptr[row] + 1, indptr[row + 1]):
-            rises &= items[u64(i - 1)] < items[u64(i)]
-        if not rises:
-            return False
-    return True
-
-
-@serial
 def add_places(indptr: Array, table: Array, sign: int) -> None:
     """Add to each entry `sign` times its place in its row: -1 turns items into gaps, and 1 turns them back."""
     for row in range(len(indptr) - 1):
