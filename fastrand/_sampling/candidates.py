@@ -9,14 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from fastrand._core import stored
 from fastrand._core.checks import allocate, as_integer
 from fastrand._core.compile import Array
-from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import blocks
 from fastrand._kernels.sampling import floyd, inclusion
 from fastrand._sampling.alias import fill_from_buckets
-from fastrand._sampling.arguments import MAX_ID, as_floats, as_ids, check_range, read_weights
+from fastrand._sampling.arguments import MAX_ID, as_ids, check_range, read_weights
 from fastrand._sampling.distinct import fill_distinct
-from fastrand._sampling.weighted import Urn
+from fastrand._sampling.urn import Urn
+
+FAINT_REST = 2.0**-16  # A smaller share of the mass would lose too many digits in a subtraction.
 
 
 class Candidates(NamedTuple):
@@ -30,38 +31,19 @@ class Candidates(NamedTuple):
 Candidates.__module__ = "fastrand"
 
 
-class _Corrections:
-    """The log expected counts of weighted items."""
-
-    def __init__(self, weights: Array, total: float) -> None:
-        self._weights, self._total = weights, total
-        extremes = np.array([weights.min(initial=math.inf, where=weights > 0), weights.max()])
-        lowest, highest = (extremes.view(np.int64) >> inclusion.BIN_SHIFT).tolist()
-        counts, sums = np.zeros((2, highest - lowest + 1))
-        inclusion.bin_weights(weights, lowest, counts, sums)
-        self._counts = counts[counts > 0]
-        self._log_means = sums[counts > 0] / self._counts
-        inclusion.take_logs(self._log_means)
-        self._positive = int(counts.sum())
-        self._solved = 0, 0.0  # The last k, and its log t. One attribute, so that threads see a matching pair.
-
-    def _log_time(self, k: int, saturate: bool) -> float:
-        plain = inclusion.log_ratio(k, self._total)
-        if not saturate:
-            return plain
-        if k == self._positive:
-            return math.inf
-        solved = self._solved
-        if solved[0] != k:
-            terms = np.empty((2, len(self._counts)))
-            solved = self._solved = k, inclusion.solve_log_time(self._log_means, self._counts, k, plain, terms)
-        return solved[1]
-
-    def of(self, items: Array, k: int, replace: bool) -> Array:
-        saturate = not replace and k > 1  # One draw cannot repeat, so k p is exact for it.
-        out = np.empty(len(items))
-        inclusion.log_counts(self._weights, items, self._log_time(k, saturate), saturate, out)
-        return out
+def _log_counts(key: Array, tree: Array, items: Array, k: int, replace: bool) -> Array:
+    """The correction for each of `items`, whose first `k` are the draws in their order."""
+    values, total = np.empty(len(items)), tree[1]
+    rest = total - inclusion.read_leaves(tree, items, k, values)
+    saturate = not replace and k > 1  # One draw cannot repeat, so k p is exact for it.
+    if saturate:
+        if rest < total * FAINT_REST:
+            rest = inclusion.mass_outside(tree, np.sort(items[:k]))
+        log_time = inclusion.log_next_arrival(key, values[:k], rest) if rest else math.inf
+    else:
+        log_time = inclusion.log_ratio(k, total)
+    inclusion.to_log_counts(values, log_time, saturate)
+    return values
 
 
 class CandidateSampler:
@@ -86,8 +68,8 @@ class CandidateSampler:
     --------
     >>> sampler = fr.CandidateSampler(1000, weights=1 / np.arange(1, 1001))
     >>> candidates, log_q, positive_log_q = sampler.sample([0, 0, 999], 100)
-    >>> np.exp(positive_log_q).round(2)
-    array([1.  , 1.  , 0.02])
+    >>> np.exp(positive_log_q).round(1)
+    array([1., 1., 0.])
     """
 
     __module__ = "fastrand"
@@ -96,9 +78,8 @@ class CandidateSampler:
         self._n = self._population = as_integer(num_elements, "num_elements", 1, MAX_ID)
         self._urn = None
         if weights is not None:
-            checked = read_weights(as_floats(weights, "weights").astype(np.float64), length=self._n)
+            checked = read_weights(weights, length=self._n, copy=True)
             self._urn, self._population = Urn(checked), checked.positive
-            self._corrections = _Corrections(checked.values, checked.total)
 
     @property
     def num_elements(self) -> int:
@@ -133,10 +114,10 @@ class CandidateSampler:
         -------
         candidates : ndarray of int64, of shape (k,)
         log_q : ndarray of float64, of shape (k,)
-            The log of the number of times that each candidate is expected in a sample. With
-            weights and without replacement the count is ``1 - exp(-p t)``, with t such that
-            all add up to `k`: an approximation, which improves as `k` grows. Otherwise it is
-            exactly ``k p``.
+            The log of the number of times that each candidate is expected in a sample, ``k p``.
+            With weights and without replacement it is the candidate's chance given the other
+            classes' luck, ``1 - exp(-p t)``, where t belongs to this sample. Either way, a sum
+            over the candidates of ``f / exp(log_q)`` is an unbiased estimate of f's sum over all classes.
         positive_log_q : ndarray of float64, shaped like `positives`
             The same for each positive; -inf for one of weight zero.
 
@@ -167,5 +148,5 @@ class CandidateSampler:
                 fill_from_buckets(key, self._urn.buckets, candidates)
             else:
                 self._urn.fill(key, candidates[np.newaxis])
-            log_q = self._corrections.of(frozen(np.concatenate([candidates, positives.ravel()])), k, bool(replace))
+            log_q = _log_counts(key, self._urn.tree, np.concatenate([candidates, positives.ravel()]), k, replace)
         return Candidates(candidates, log_q[:k], log_q[k:].reshape(positives.shape))

@@ -1,5 +1,6 @@
 """Items that a user has not interacted with."""
 
+from collections.abc import Collection, Sequence, Set
 from typing import Any, Literal, Self, SupportsIndex
 
 import numpy as np
@@ -14,9 +15,9 @@ from fastrand._core.tasks import DONE
 from fastrand._kernels.common.search import WINDOW, rows_rise
 from fastrand._kernels.sampling import negatives
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
-from fastrand._sampling.arguments import MAX_ID, as_id_vector, check_range, read_weights
+from fastrand._sampling.arguments import MAX_ID, as_id_vector, as_ids, check_range, read_weights
 from fastrand._sampling.sparse import as_pairs, as_rows, check_rows, index_type, layout_of, read_shape, row_of_each
-from fastrand._sampling.weighted import Urn, row_tasks
+from fastrand._sampling.urn import NO_EXTRAS, NO_SPANS, Avoided, Urn, row_tasks
 
 
 def _compress(rows: Array, cols: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
@@ -52,6 +53,21 @@ def _read_rows(indptr: Array, items: Array, columns: int) -> tuple[Array, Array]
     if rows_rise(indptr, items, 1):
         return indptr, items
     return _compress(row_of_each(indptr).astype(np.int64), items, (len(indptr) - 1, columns))
+
+
+def _read_excluded(exclude: Any, count: int) -> tuple[Array, Array]:
+    """(The ids, sorted for each row and padded for a search; how many belong to each of `count` rows)."""
+    if isinstance(exclude, list | tuple) and len(exclude) == count and count and isinstance(exclude[0], Collection):
+        runs = [list(ids) if isinstance(ids, Set) else ids for ids in exclude]
+        runs = [np.sort(as_ids(ids, f"exclude[{r}]"), axis=None) for r, ids in enumerate(runs)]
+        return np.concatenate([*runs, NO_EXTRAS]), np.array([len(run) for run in runs])
+    ids = as_ids(exclude, "exclude")
+    if ids.ndim not in (1, 2) or len(ids) != count:
+        raise ValueError(f"exclude must have an id or a row of ids for each of the {count} rows, not shape {ids.shape}")
+    extras = np.concatenate([ids.ravel(), NO_EXTRAS])
+    if ids.ndim == 2:
+        extras[: ids.size].reshape(ids.shape).sort()
+    return extras, np.full(count, ids.shape[1] if ids.ndim == 2 else 1)
 
 
 class NegativeSampler:
@@ -161,11 +177,23 @@ class NegativeSampler:
         shape, indptr, items, weights = stored.unpack(self, state, "shape", "indptr", "indices", "weights")
         self._build(*_read_rows(indptr, items, shape[1]), shape, weights)
 
+    def _avoiding(self, rows: Array, exclude: Any) -> Avoided:
+        check_range(rows, "rows", self.shape[0])
+        extras, counts = _read_excluded(exclude, len(rows))
+        if self._urn:  # An item of weight zero does not reduce what a row has left.
+            extras[self._urn.weights.values.take(extras, mode="clip") == 0] = negatives.PADDING
+        avoided = Avoided(rows, self._indptr, self._table, np.column_stack([counts.cumsum() - counts, counts]), extras)
+        negatives.narrow_extras(
+            len(rows), 20 * len(extras) / max(len(rows), 1), *avoided, self._items, int(not self._urn)
+        )
+        return avoided
+
     def sample(
         self,
         rows: ArrayLike,
         k: SupportsIndex,
         *,
+        exclude: ArrayLike | Sequence[Collection[int]] | None = None,
         replace: bool = False,
         on_short: Literal["raise", "pad"] = "raise",
         rng: RngLike = None,
@@ -177,6 +205,9 @@ class NegativeSampler:
         rows : array_like of ints, 1-D
             A row that is listed twice gets independent draws.
         k : int
+        exclude : array_like of ints, or a list of lists or sets, optional
+            One more item for each of `rows` to avoid, or several, such as those held out for a
+            test. Repeats, positives and ids out of range are ignored, so -1 can pad a 2-D array.
         replace : bool
             Whether a row's negatives may repeat. If not, they are successive draws, in order.
         on_short : "raise" or "pad"
@@ -197,25 +228,31 @@ class NegativeSampler:
         >>> sampler = fr.NegativeSampler.from_pairs([0, 0], [0, 2], shape=(1, 3))
         >>> sampler.sample([0], 3, on_short="pad")
         array([[ 1, -1, -1]])
+        >>> fr.NegativeSampler.from_pairs([0], [0], shape=(1, 3)).sample([0, 0], 1, exclude=[1, 2]).ravel()
+        array([2, 1])
         """
         rows, k, replace = as_id_vector(rows, "rows"), as_integer(k, "k", 0, MAX_K), bool(replace)
         if on_short not in ("raise", "pad"):
             raise ValueError(f'on_short={on_short!r} must be "raise" or "pad"')
         needed = 0 if on_short == "pad" else min(k, 1) if replace else k
         most = self._population - needed
+        if self._urn or exclude is not None:
+            rows = frozen(rows.copy())  # These read a row more than once.
+        plain = rows, self._indptr, self._table, NO_SPANS, NO_EXTRAS
+        avoided = plain if exclude is None else self._avoiding(rows, exclude)
         out = allocate((len(rows), k), np.int64, "k, for these rows,")
         key = take_key(rng)
         if self._urn:
-            fault = self._urn.fill_avoiding(key, out, rows, self._indptr, self._table, most, replace)
+            fault = self._urn.fill_avoiding(key, out, Avoided(*avoided), most, replace)
         else:
             tasks, nanoseconds, rows_each = row_tasks(len(rows), k, 6)
-            arguments = key, rows, self._indptr, self._table, out.ravel(), self._population, most, k, replace, rows_each
+            arguments = key, *avoided, out.ravel(), self._population, most, k, replace, rows_each
             scratch = table_words(1 if replace else min(k, self._population))
             fault = negatives.uniform_negatives(tasks, nanoseconds, *arguments, scratch=scratch)
         if fault == DONE:
             return out
-        check_range(rows, "rows", self.shape[0])
-        row = rows[fault]
-        left = self._population - (self._indptr[row + 1] - self._indptr[row])
+        short = Avoided(*avoided)._replace(rows=rows.copy())
+        check_range(short.rows, "rows", self.shape[0])
+        left = self._population - short.counts()[fault]
         way_out = 'replace=True or on_short="pad"' if left else 'on_short="pad"'
-        raise ValueError(f"k={k} exceeds the {left} items left for row {row}; pass {way_out}")
+        raise ValueError(f"k={k} exceeds the {left} items left for row {short.rows[fault]}; pass {way_out}")

@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 
 import fastrand as fr
+from fastrand._sampling import urn
 from tests.sampling.exact import assert_distinct, independent, successive
 from tests.support.holdings import HOLDINGS
 from tests.support.stats import assert_counts, assert_outcomes
@@ -83,6 +84,46 @@ def test_the_first_short_row_is_named_on_any_number_of_threads(use_threads):
 def test_weightless_items_do_not_count_as_left():
     sampler = fr.NegativeSampler.from_pairs([0, 0], [0, 1], shape=(1, 4), weights=[0, 1, 0, 1])
     assert sampler.sample([0], 2, on_short="pad").tolist() == [[3, -1]]
+
+
+@pytest.mark.parametrize("name", WEIGHTS)
+@pytest.mark.parametrize(("k", "replace"), [(1, False), (2, False), (2, True)])
+def test_exact_distribution_with_exclusions(name, k, replace):
+    sampler, exclude = (
+        fr.NegativeSampler(sparse.csr_array(DENSE), weights=WEIGHTS[name]),
+        [[4, 0, 0], [99, 3, -1], [1, 5, 3]],
+    )
+    drawn = sampler.sample(np.tile([0, 1, 4], 9000), k, exclude=np.tile(exclude, (9000, 1)), replace=replace, rng=1)
+    for place, row in enumerate([0, 1, 4]):
+        weights = (1 - DENSE[row]) * ~np.isin(range(6), exclude[place]) * np.array(WEIGHTS[name] or 1)
+        assert_outcomes(drawn[place::3], (independent if replace else successive)(weights, k))
+
+
+@either_kind
+def test_forms_of_exclude(weighted):
+    sampler = fr.NegativeSampler(sparse.csr_array(DENSE), weights=np.ones(6) if weighted else None)
+    for exclude in [[5, 0], [2], []], [{0, 5}, np.array([2]), ()], np.array([[0, 5], [2, 2], [-1, -1]], ">i2"):
+        drawn = sampler.sample([0, 2, 4], 4, exclude=exclude, on_short="pad", rng=1)
+        assert np.sort(drawn).tolist() == [[-1, -1, 2, 3], [-1] * 4, [1, 2, 3, 4]]
+    assert sampler.sample([], 2, exclude=[]).shape == (0, 2)
+    with pytest.raises(ValueError, match="k=4 exceeds the 3 items left for row 4"):
+        sampler.sample([1, 4], 4, exclude=[2, 2])
+    with pytest.raises(ValueError, match=r"for each of the 2 rows, not shape \(3,\)"):
+        sampler.sample([0, 1], 1, exclude=[1, 2, 3])
+    with pytest.raises(ValueError, match=r"rows\[1\]=9"):
+        sampler.sample([0, 9], 1, exclude=[1, 2])
+
+
+@pytest.mark.parametrize("limit", ["MAX_REJECTING", "MAX_ON_TREE"])
+@pytest.mark.parametrize("replace", [False, True])
+def test_long_rows_are_drawn_between_launches_with_the_same_law(monkeypatch, limit, replace):
+    monkeypatch.setattr(urn, limit, 0)
+    monkeypatch.setattr(urn.remainder, "finish_rows", None)
+    sampler = fr.NegativeSampler(sparse.csr_array(DENSE), weights=WEIGHTS["positives heavy"])
+    drawn = sampler.sample([0] * 1500, 2, exclude=[5] * 1500, replace=replace, rng=3)
+    assert_outcomes(drawn, (independent if replace else successive)([1, 0, 3, 2, 0, 0], 2))
+    padded = sampler.sample([2, 3], 2, replace=replace, on_short="pad")
+    assert padded.tolist() == [[2, 2 if replace else -1], [-1, -1]]
 
 
 def draw(sampler):

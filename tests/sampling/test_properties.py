@@ -76,7 +76,9 @@ def test_negatives(weights, weighted, replace, k, dtype, hold, data):
     has = data.draw(arrays.arrays(bool, (3, len(weights))))
     pairs = (hold(np.tile(part, 2).astype(dtype)) for part in has.nonzero())
     sampler = fr.NegativeSampler.from_pairs(*pairs, shape=has.shape, weights=weights if weighted else None)
-    drawn = sampler.sample(np.array([0, 1, 2], dtype), k, replace=replace, on_short="pad", rng=k)
+    exclude = data.draw(st.none() | st.lists(st.lists(st.integers(-1, 41)), min_size=3, max_size=3))
+    drawn = sampler.sample(np.array([0, 1, 2], dtype), k, exclude=exclude, replace=replace, on_short="pad", rng=k)
+    has |= [np.isin(np.arange(len(weights)), ids) for ids in exclude or [[]] * 3]
     for row, sample in zip(has, drawn, strict=True):
         left = np.flatnonzero(~row & ((weights > 0) | (not weighted)))
         count = k * bool(len(left)) if replace else min(k, len(left))

@@ -8,8 +8,8 @@ import fastrand as fr
 from fastrand._core.rng import take_key
 from fastrand._kernels.sampling import floyd, race
 from fastrand._kernels.sampling.floyd_parallel import settle_in_buckets
-from fastrand._sampling import weighted
 from fastrand._sampling.arguments import read_weights
+from fastrand._sampling.race import run_race
 from tests.sampling.exact import assert_distinct, successive
 from tests.support.holdings import HOLDINGS
 from tests.support.stats import assert_counts, assert_follows, assert_independent, assert_outcomes
@@ -174,7 +174,7 @@ def test_weighted_samples_are_successive_draws(weights, padding):
 def test_the_race_gives_successive_draws(weights):
     checked, rng, rows = read_weights(weights), np.random.default_rng(12), np.empty((4000, 3), np.int64)
     for row in rows:
-        weighted.run_race(take_key(rng), checked, row)
+        run_race(take_key(rng), checked, row)
     assert_outcomes(rows, successive(weights, 3))
 
 

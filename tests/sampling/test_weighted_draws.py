@@ -152,8 +152,9 @@ class TestCandidateSampler:
         rows = [sampler.sample([0], 2, replace=replace, rng=rng).candidates for _ in range(4000)]
         assert_outcomes(rows, (independent if replace else successive)(weights or [1] * 4, 2))
 
-    @pytest.mark.parametrize("weights", [None, ZIPF])
-    @pytest.mark.parametrize(("k", "replace"), [(1, False), (50, False), (600, False), (50, True)])
+    @pytest.mark.parametrize(
+        ("weights", "k", "replace"), [(None, 600, False), (None, 50, True), (ZIPF, 1, False), (ZIPF, 50, True)]
+    )
     def test_corrections_match_measured_frequencies(self, weights, k, replace):
         sampler, rng, calls = fr.CandidateSampler(2000, weights=weights), np.random.default_rng(2), 4000
         counts = np.zeros(2000)
@@ -163,23 +164,43 @@ class TestCandidateSampler:
         assert np.array_equal(log_q, everyone[candidates])
         expected = np.exp(everyone)
         noise = np.sqrt(expected * (1 if replace else 1 - expected) / calls)
-        assert (np.abs(counts / calls - expected) < 5 * noise + 0.005).all()
+        assert (np.abs(counts / calls - expected) < 5 * noise + 0.001).all()
         assert expected.sum() == pytest.approx(k, rel=1e-5)
-        if weights is not None and k > 1 and not replace:
-            assert np.abs(counts / calls - k * normalised(weights)).max() > 1  # So k p would fail here.
 
-    @pytest.mark.parametrize("spread", [0, 1, 10, 100])
-    @pytest.mark.parametrize("k", [2, 100, 4999])
-    def test_time_solves_its_equation(self, spread, k):
-        logs = np.random.default_rng(3).normal(0, spread, 5000)
+    @pytest.mark.parametrize(
+        ("weights", "k", "checked"),
+        [
+            (0.3 ** np.arange(200), 64, 66),
+            (ZIPF[:100], 20, 100),
+            ([1e300, 1e-8, 3e-8, 2e-8, 1e-8], 3, 5),
+            ([1, 2, 9], 2, 3),
+        ],
+    )
+    def test_corrections_are_unbiased_for_any_weights(self, weights, k, checked):
+        sampler, rng, calls = fr.CandidateSampler(len(weights), weights=weights), np.random.default_rng(3), 12_000
+        estimates, by_k_p = np.zeros((2, calls, len(weights)))
+        for call in range(calls):
+            candidates, log_q, _ = sampler.sample([], k, rng=rng)
+            estimates[call, candidates], by_k_p[call, candidates] = np.exp(-log_q), 1 / k
+
+        def is_unbiased(values):
+            values = values[:, :checked]
+            return (np.abs(values.mean(axis=0) - 1) <= 4.5 * values.std(axis=0) / calls**0.5 + 1e-3).all()
+
+        assert is_unbiased(estimates)
+        assert not is_unbiased(by_k_p / np.maximum(normalised(weights), 1e-99))
+
+    def test_a_long_sample_has_the_time_at_which_the_chances_add_up_to_k(self):
+        logs = np.random.default_rng(3).normal(0, 1, 200_000)
 
         def chances(log_time):
-            return -np.expm1(-np.exp(np.minimum(logs + log_time, 50)))
+            return -np.expm1(-np.exp(logs + log_time))
 
-        expected = chances(optimize.brentq(lambda log_time: chances(log_time).sum() - k, -999, 999))
-        result = fr.CandidateSampler(5000, weights=np.exp(logs)).sample(np.arange(5000), k, rng=4)
+        expected = chances(optimize.brentq(lambda log_time: chances(log_time).sum() - 50_000, -9, 9))
+        result = fr.CandidateSampler(len(logs), weights=np.exp(logs)).sample(np.arange(len(logs)), 50_000, rng=4)
         assert_distinct(result.candidates)
-        np.testing.assert_allclose(np.exp(result.positive_log_q), expected, rtol=1e-3, atol=1e-300)
+        assert np.array_equal(result.log_q, result.positive_log_q[result.candidates])
+        np.testing.assert_allclose(np.exp(result.positive_log_q), expected, rtol=0.02)
 
     def test_positives_keep_their_shape_and_may_repeat_or_weigh_nothing(self):
         result = fr.CandidateSampler(3, weights=[1, 0, 9]).sample([[0, 0], [1, 2]], 2)

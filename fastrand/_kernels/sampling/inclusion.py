@@ -1,68 +1,76 @@
-"""The chance that an item is among k successive weighted draws.
+"""The chance that an item is among k successive weighted draws, given how the other items fared.
 
-It is close to 1 - exp(-w t), with t such that these chances add up to k (Rosén, 1972). To solve
-for t without visiting every item, the weights are first grouped into narrow bins.
+The draws are the first k to arrive in a race, where an item of weight w takes an exponential time of
+rate w. If t is when the next one arrives, an item that was drawn had to beat t, and its chance of that
+is 1 - exp(-w t). Dividing by this chance makes any sum over the sample exactly unbiased (Cohen and
+Kaplan, 2007). Given the order of the draws, each wait is exponential at the rate of the mass then left.
+
+The weights are the leaves of a sum tree.
 """
 
 import math
 
-from fastrand._core.compile import Array, i64, serial, u64
-from fastrand._core.llvm.intrinsics import bits_from_float
-from fastrand._core.vmath import exp, expm1, log
+import numpy as np
 
-# A bin keeps the exponent and 7 bits. Using its mean weight changes the sum by under 3 parts in a million.
-BIN_SHIFT = 45
+from fastrand._core.compile import Array, entry, i64, u64
+from fastrand._core.llvm.generators import fill_bits, open_stream
+from fastrand._core.llvm.intrinsics import stack
+from fastrand._core.streams import phase
+from fastrand._core.vmath import exp, expm1, log, log_unit
+from fastrand._kernels.sampling.sum_tree import cover
+
+TILE = 512
 FAINT = -36.0  # Below this log(w t), 1 - exp(-w t) is w t to the last bit.
-LOG_RANGE = 1600.0  # Of t, either way: beyond any ratio of two floats.
 
 
-@serial
-def bin_weights(weights: Array, lowest: int, counts: Array, sums: Array) -> None:
-    """Count and add the positive weights in each bin, from the `lowest`."""
-    for weight in weights:
-        if weight > 0:
-            place = i64(bits_from_float(weight) >> u64(BIN_SHIFT)) - lowest
-            counts[place] += 1
-            sums[place] += weight
-
-
-@serial
-def take_logs(values: Array) -> None:
-    for i in range(len(values)):
-        values[i] = log(values[i])
-
-
-@serial
+@entry
 def log_ratio(k: int, total: float) -> float:
     """log(k / total), with the same bits on every system."""
     return log(float(k)) - log(total)
 
 
-@serial
-def solve_log_time(log_means: Array, counts: Array, k: int, log_time: float, terms: Array) -> float:
-    """log t, by Newton's method from a first guess, bisecting whenever a step leaves the bracket."""
-    low, high = -LOG_RANGE, LOG_RANGE
-    for _ in range(200):
-        for i in range(len(counts)):
-            reach = exp(min(log_means[i] + log_time, 700.0))
-            missed = expm1(-reach)
-            terms[0, i], terms[1, i] = -counts[i] * missed, counts[i] * reach * (1 + missed)
-        total, slope = 0.0, 0.0
-        for i in range(len(counts)):
-            total, slope = total + terms[0, i], slope + terms[1, i]
-        if abs(total - k) <= 1e-12 * k:
-            break
-        low, high = (log_time, high) if total < k else (low, log_time)
-        step = log_time + log(k / total) * total / slope
-        log_time = step if low < step < high else (low + high) / 2
-    return log_time
-
-
-@serial
-def log_counts(weights: Array, items: Array, log_time: float, saturate: bool, out: Array) -> None:
-    """Write log(1 - exp(-w t)) for each item, or log(w t) unless `saturate`."""
+@entry
+def read_leaves(tree: Array, items: Array, k: int, out: Array) -> float:
+    """Write the weight of each item. Returns the sum of the first `k`."""
+    leaves, total = tree[len(tree) // 2 :], 0.0
     for i in range(len(items)):
-        out[i] = weights[u64(items[i])]
-    for i in range(len(out)):
-        log_reach = log(out[i]) + log_time if out[i] > 0 else -math.inf
-        out[i] = log(-expm1(-exp(log_reach))) if saturate & (log_reach > FAINT) else log_reach
+        out[i] = leaves[min(u64(items[i]), u64(len(leaves) - 1))]
+    for i in range(k):
+        total += out[i]
+    return total
+
+
+@entry
+def mass_outside(tree: Array, ordered: Array) -> float:
+    """The weight of all but some sorted items, found without subtracting."""
+    total, start = 0.0, i64(0)
+    for item in ordered:
+        total, start = total + cover(tree, start, item, 0.0)[0], item + 1
+    return total + cover(tree, start, len(tree) // 2, 0.0)[0]
+
+
+@entry
+def log_next_arrival(key: Array, drawn: Array, rest: float) -> float:
+    """log t, from the weights `drawn`, in their order, and the positive mass of the `rest`."""
+    stream, bits = open_stream(phase(key, 3), 0), stack(TILE, np.uint64)
+    waits, masses = stack(TILE, np.float64), stack(TILE, np.float64)
+    mass, time = rest, 0.0  # Times are in units of 1 / rest, so that none overflows.
+    for done in range(0, len(drawn) + 1, TILE):
+        count = min(TILE, len(drawn) + 1 - done)
+        for i in range(count):
+            mass += drawn[u64(len(drawn) - done - i)] if done + i else 0.0
+            masses[i] = mass
+        fill_bits(stream, bits, count)
+        for i in range(count):
+            waits[i] = -log_unit(bits[i]) * (rest / masses[i])
+        for i in range(count):
+            time += waits[i]
+    return log(time) - log(rest)
+
+
+@entry
+def to_log_counts(weights: Array, log_time: float, saturate: bool) -> None:
+    """Replace each w by log(1 - exp(-w t)), or by log(w t) unless `saturate`."""
+    for i in range(len(weights)):
+        log_reach = log(weights[i]) + log_time if weights[i] > 0 else -math.inf
+        weights[i] = log(-expm1(-exp(log_reach))) if saturate & (log_reach > FAINT) else log_reach

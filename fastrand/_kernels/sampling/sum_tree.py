@@ -1,60 +1,133 @@
-"""Weighted draws that avoid given items, in logarithmic time however much of the mass those hold.
+"""A sum tree over n leaves has them at n to 2n - 1, and each node i is the sum of 2i and 2i + 1.
 
-A sum tree over n leaves has them at n to 2n - 1, and each node i is the sum of 2i and 2i + 1.
-The allowed items form runs between the avoided ones. A draw picks a run from a second tree,
-then an item within it. Nothing is ever subtracted, so a tiny remainder keeps its precision.
+A changed node is added up afresh from its children, never adjusted by a difference. So the tree is
+a function of its leaves alone: no error builds up, however many updates there are.
 """
 
 import numpy as np
 
-from fastrand._core.compile import Array, f64, helper, i64, serial
-from fastrand._core.llvm.generators import next_bits, open_lane
-from fastrand._core.llvm.intrinsics import reinterpret
-from fastrand._core.streams import phase, unit
+from fastrand._core.compile import Array, entry, f64, helper, i64, inline, serial, u64
+from fastrand._core.llvm.generators import fill_bits, open_stream
+from fastrand._core.llvm.intrinsics import leading_zeros, prefetch, stack
+from fastrand._core.streams import unit
 from fastrand._core.tasks import DONE, runs
-from fastrand._kernels.sampling.negatives import PENDING
+from fastrand._kernels.common.search import unpredictable
+from fastrand._kernels.sampling.weights import LEAST_TOTAL, SCALE_UP
+
+TILE = 256  # Draws or updates that go through the levels together, so that their cache misses overlap.
+BLOCK = 8 * TILE
+NEAR = 1 << 12  # The nodes above this one stay in cache.
 
 
-def scratch_words(avoided: int) -> int:
-    return 4 * (avoided + 2)
+@inline
+def _add_children(tree: Array, node: int) -> None:
+    tree[u64(node)] = tree[u64(2 * node)] + tree[u64(2 * node + 1)]
+
+
+@inline
+def _add_up_to(tree: Array, stop: int) -> None:
+    """Add up the nodes before `stop`, a level at a time."""
+    while stop > 1:
+        start = (stop + 1) >> 1
+        parents, children = tree[start:stop], tree[2 * start : 2 * stop]
+        for i in range(len(parents)):
+            parents[i] = children[2 * i] + children[2 * i + 1]
+        stop = start
 
 
 @helper
-def _add_up(tree: Array) -> None:
-    for node in range(len(tree) // 2 - 1, 0, -1):
-        tree[node] = tree[2 * node] + tree[2 * node + 1]
+def add_up(tree: Array) -> None:
+    _add_up_to(tree, len(tree) // 2)
 
 
 @serial
 def build_tree(weights: Array, scale: float, tree: Array) -> None:
+    leaves = tree[len(weights) :]
     for i in range(len(weights)):
-        tree[len(weights) + i] = f64(weights[i]) * scale
-    _add_up(tree)
+        leaves[i] = f64(weights[i]) * scale
+    add_up(tree)
 
 
 @helper
-def _set_leaf(tree: Array, leaf: int, mass: float) -> None:
+def set_leaf(tree: Array, leaf: int, mass: float) -> None:
     node = len(tree) // 2 + leaf
     tree[node] = mass
     while node > 1:
         node >>= 1
-        tree[node] = tree[2 * node] + tree[2 * node + 1]
+        _add_children(tree, node)
+
+
+@entry
+def set_leaves(tree: Array, indices: Array, weights: Array, greatest: float) -> int:
+    """`set_leaf` for each in turn. A bad index, or a weight outside [0, greatest], is a fault that changes nothing."""
+    n, nodes = len(tree) // 2, stack(TILE, np.int64)
+    for i in range(len(indices)):
+        if (u64(indices[i]) >= u64(n)) | (not weights[i] >= 0) | (weights[i] > greatest):
+            return i
+    # Near the root the paths cover every node, so it is quicker to add up all of those once.
+    shared = min(n, 4 * len(indices) + 1)
+    for start in range(0, len(indices), TILE):
+        count = min(TILE, len(indices) - start)
+        for i in range(count):
+            nodes[i] = n + i64(min(u64(indices[u64(start + i)]), u64(n - 1)))
+            for level in range(4):
+                prefetch(tree, nodes[i] >> level)
+        for i in range(count):
+            tree[u64(nodes[i])] = weights[u64(start + i)]
+        # Leaves lie at two depths, so a node may be added before its child is; it is then added again after it.
+        deepest = 2 * n - 1
+        while deepest >> 1 >= shared:
+            deepest >>= 1
+            for i in range(count):
+                nodes[i] = max(nodes[i] >> 1, 1)
+                _add_children(tree, nodes[i])
+                prefetch(tree, nodes[i] >> 3)
+    _add_up_to(tree, shared)
+    return DONE
+
+
+@inline
+def _choose_child(tree: Array, node: int, target: float, scale: float) -> tuple[int, float]:
+    """The child in which `target` falls, and the target within it; never an empty one, whatever the rounding."""
+    left = tree[u64(2 * node)] * scale
+    to_right = (target >= left) & (tree[u64(2 * node + 1)] > 0)
+    return 2 * node + to_right, target - left * to_right
 
 
 @helper
-def _descend(tree: Array, node: int, uniform: float) -> int:
-    """A leaf under `node`, in proportion to its mass; never an empty one, whatever the rounding."""
+def descend(tree: Array, node: int, uniform: float) -> int:
+    """A leaf under `node`, in proportion to its mass."""
     target = uniform * tree[node]
     while 2 * node < len(tree):
-        node *= 2
-        if target >= tree[node] and tree[node + 1] > 0:
-            target -= tree[node]
-            node += 1
+        node, target = _choose_child(tree, node, target, 1.0)
     return node - len(tree) // 2
 
 
+@runs
+def draw_leaves(first: int, stop: int, _: Array, key: Array, tree: Array, out: Array) -> int:
+    """`descend` from the root for each of `out`. A task is a BLOCK."""
+    bits, nodes, targets = stack(TILE, np.uint64), stack(TILE, np.int64), stack(TILE, np.float64)
+    n, scale = len(tree) // 2, SCALE_UP if tree[1] < LEAST_TOTAL else 1.0
+    for block in range(first, stop):
+        stream = open_stream(key, block)
+        for start in range(block * BLOCK, min((block + 1) * BLOCK, len(out)), TILE):
+            part = out[start : start + TILE]
+            fill_bits(stream, bits, len(part))
+            for i in range(len(part)):
+                nodes[i], targets[i] = 1, unit(bits[i]) * (tree[1] * scale)
+            for level in range(63 - leading_zeros(u64(n))):
+                for i in range(len(part)):
+                    nodes[i], targets[i] = _choose_child(tree, nodes[i], targets[i], scale)
+                for i in range(len(part) if 4 << level > NEAR else 0):
+                    prefetch(tree, 2 * nodes[i])
+            for i in range(len(part)):  # Some leaves lie one level deeper.
+                child = _choose_child(tree, min(nodes[i], n - 1), targets[i], scale)[0]
+                part[i] = unpredictable(nodes[i] < n, child, nodes[i]) - n
+    return DONE
+
+
 @helper
-def _cover(tree: Array, start: int, stop: int, target: float) -> tuple[float, int]:
+def cover(tree: Array, start: int, stop: int, target: float) -> tuple[float, int]:
     """Add up the few nodes that cover a run of leaves: (their sum, the one in which the sum passes `target`)."""
     low, high = start + len(tree) // 2, stop + len(tree) // 2
     total, found = 0.0, 0
@@ -65,56 +138,3 @@ def _cover(tree: Array, start: int, stop: int, target: float) -> tuple[float, in
                 total += tree[node]
         low, high = (low + 1) >> 1, high >> 1
     return total, found
-
-
-@helper
-def _finish_row(
-    lane: Array, tree: Array, positives: Array, drawn: Array, out: Array, replace: bool, scratch: Array
-) -> None:
-    capacity, n = len(positives) + len(out) + 2, len(tree) // 2
-    runs, bounds = reinterpret(scratch[: 2 * capacity], np.float64), reinterpret(scratch[2 * capacity :], np.int64)
-    starts, stops = bounds[:capacity], bounds[capacity:]
-
-    count, start, p, d = i64(0), i64(0), 0, 0
-    while start <= n:  # Merge the two sorted lists of avoided items.
-        positive, taken = i64(positives[p]) if p < len(positives) else n, drawn[d] if d < len(drawn) else n
-        stop = min(positive, taken)
-        p, d = p + (stop == positive), d + (stop == taken)
-        if stop >= 0:
-            starts[count], stops[count] = start, stop
-            count, start = count + 1, stop + 1
-    for run in range(capacity):
-        runs[capacity + run] = _cover(tree, starts[run], stops[run], 0.0)[0] if run < count else 0.0
-    _add_up(runs)
-
-    for i in range(len(out)):
-        if out[i] == PENDING:
-            run = _descend(runs, i64(1), unit(next_bits(lane)))
-            node = _cover(tree, starts[run], stops[run], unit(next_bits(lane)) * runs[capacity + run])[1]
-            out[i] = _descend(tree, node, unit(next_bits(lane)))
-            if not replace:
-                starts[count], stops[count], stops[run] = out[i] + 1, stops[run], out[i]
-                for changed in (run, count):
-                    _set_leaf(runs, changed, _cover(tree, starts[changed], stops[changed], 0.0)[0])
-                count += 1
-
-
-@runs
-def finish_rows(
-    first: int,
-    stop: int,
-    scratch: Array,
-    key: Array,
-    tree: Array,
-    rows: Array,
-    indptr: Array,
-    items: Array,
-    drawn: Array,
-    out: Array,
-    replace: bool,
-) -> int:
-    """Replace each PENDING of `out`, avoiding its row's items and the sorted row of `drawn`. A task is a row."""
-    for r in range(first, stop):
-        positives = items[indptr[rows[r]] : indptr[rows[r] + 1]]
-        _finish_row(open_lane(phase(key, 2), r), tree, positives, drawn[r], out[r], replace, scratch)
-    return DONE
