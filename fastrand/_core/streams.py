@@ -52,16 +52,3 @@ def fold_in(key: Key, number: int) -> Any:
 
 
 by_type(lambda key, number: lambda key, number: _folded(key, number), fold_in, forceinline=True)
-
-PHASES = 4  # The most that one call uses.
-
-
-@inline
-def phase(key: Key, number: int) -> tuple[int, int]:
-    """A key for another stage of the same call, whose streams are independent of those of `key`."""
-    return key[0], key[1] + u64(number)
-
-
-def row_key(key: Array, row: int) -> Array:
-    """The key for one of several rows that are each drawn like a call of their own."""
-    return key + np.array([0, PHASES * row], np.uint64)

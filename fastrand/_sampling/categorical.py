@@ -7,7 +7,7 @@ import numpy as np
 
 from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
-from fastrand._core.streams import row_key
+from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import categorical
@@ -47,7 +47,7 @@ def fill_categorical(key: Array, values: Array, logits: bool, out: Array) -> Non
     if by_alias:
         for row, weights in enumerate(values.reshape(rows, n)):
             buckets = build_buckets(read_weights(categorical.exponentiate(weights) if logits else weights, copy=True))
-            fill_from_buckets(row_key(key, row), buckets, out[row * draws : (row + 1) * draws])
+            fill_from_buckets(fold_in(key, row), buckets, out[row * draws : (row + 1) * draws])
 
 
 def draw_categorical(key: Array, values: Array, logits: bool, shape: tuple[int, ...]) -> Array:

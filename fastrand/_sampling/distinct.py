@@ -12,7 +12,7 @@ from fastrand._core.checks import Size, allocate, as_integer, as_shape
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
-from fastrand._core.streams import row_key
+from fastrand._core.streams import fold_in
 from fastrand._core.tasks import blocks
 from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling import exclusion, floyd, shuffle
@@ -33,7 +33,7 @@ def fill_distinct(key: Array, n: int, k: int, out: Array) -> None:
     rows = len(out) // k
     if k > shuffle.MAX_DIRECT and n <= 3 * k:  # Most targets would collide.
         for row in range(rows):
-            out[row * k : (row + 1) * k] = positions(row_key(key, row), n)[:k]
+            out[row * k : (row + 1) * k] = positions(fold_in(key, row), n)[:k]
         return
     if k > MAX_TABLED or (k >= MIN_PARTITIONED and launch.threads_for(2 * k) > rows):
         tasks = blocks(k, floyd.BLOCK)

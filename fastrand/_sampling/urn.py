@@ -7,13 +7,13 @@ import numpy as np
 
 from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
-from fastrand._core.streams import row_key
+from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.common.search import TILE, WINDOW
 from fastrand._kernels.sampling import remainder, sum_tree
 from fastrand._kernels.sampling.floyd import table_words
 from fastrand._kernels.sampling.negatives import COUNT, PADDING, START
-from fastrand._kernels.sampling.rejection import PENDING, weighted_negatives
+from fastrand._kernels.sampling.rejection import FROM_COPIES, ON_TREE, PENDING, SECOND_TRY, weighted_negatives
 from fastrand._sampling.alias import build_buckets, fill_from_buckets
 from fastrand._sampling.arguments import Weights, read_weights
 from fastrand._sampling.race import run_race
@@ -82,7 +82,7 @@ class Urn:
             for row, left in zip(out, self.weights.positive - avoided.counts(), strict=True):
                 row[:] = PADDING
                 row[: len(row) if replace and left else left] = PENDING
-            self._finish_from_copies(key, out, avoided, replace)
+            self._finish_from_copies(fold_in(key, FROM_COPIES), out, avoided, replace)
         elif fault == DONE and np.count_nonzero(unfinished):
             part = out[unfinished]
             self._finish(key, part, avoided.of(unfinished), replace)
@@ -105,12 +105,15 @@ class Urn:
     def _finish(self, key: Array, out: Array, avoided: Avoided, replace: bool) -> None:
         """Replace each PENDING."""
         k = out.shape[1]
-        unfinished = self._reject(row_key(key, 1), out, avoided, self.weights.positive, replace, True)[1]
+        unfinished = self._reject(fold_in(key, SECOND_TRY), out, avoided, self.weights.positive, replace, True)[1]
         is_long = avoided.counts() + k > MAX_ON_TREE
-        for number, finish in enumerate((self._finish_on_tree, self._finish_from_copies)):
-            if (chosen := unfinished & (is_long == number)).any():
+        for stage, finish, chosen in (
+            (ON_TREE, self._finish_on_tree, unfinished & ~is_long),
+            (FROM_COPIES, self._finish_from_copies, unfinished & is_long),
+        ):
+            if chosen.any():
                 part = out[chosen]
-                finish(row_key(key, 2 + number), part, avoided.of(chosen), replace)
+                finish(fold_in(key, stage), part, avoided.of(chosen), replace)
                 out[chosen] = part
 
     def _finish_on_tree(self, key: Array, out: Array, avoided: Avoided, replace: bool) -> None:
@@ -128,7 +131,7 @@ class Urn:
             values[avoided.table[avoided.indptr[row] : avoided.indptr[row + 1]]] = 0
             values[extras[extras >= 0]] = 0
             if replace:
-                fill_from_buckets(row_key(key, r), build_buckets(read_weights(values)), sample[done:stop])
+                fill_from_buckets(fold_in(key, r), build_buckets(read_weights(values)), sample[done:stop])
             else:
                 values[sample[:done]] = 0
-                run_race(row_key(key, r), read_weights(values), sample[done:stop])
+                run_race(fold_in(key, r), read_weights(values), sample[done:stop])

@@ -1,7 +1,7 @@
 """Weighted draws without replacement: which algorithm serves which request."""
 
 from fastrand._core.compile import Array
-from fastrand._core.streams import row_key
+from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE
 from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.sampling.floyd import MAX_K
@@ -30,6 +30,6 @@ def fill_weighted(key: Array, weights: Weights, out: Array) -> None:
         Urn(_private(weights, k)).fill(key, out)
         done = True
     else:
-        done = all(run_race(row_key(key, row), weights, out[row]) for row in range(rows))
+        done = all(run_race(fold_in(key, row), weights, out[row]) for row in range(rows))
     if not done:
         fill_weighted(key, _private(weights, k), out)

@@ -15,8 +15,9 @@ import numpy as np
 from fastrand._core.compile import Array, entry, i64, u64
 from fastrand._core.llvm.generators import fill_bits, open_stream
 from fastrand._core.llvm.intrinsics import stack
-from fastrand._core.streams import phase
+from fastrand._core.streams import fold_in
 from fastrand._core.vmath import exp, expm1, log, log_unit
+from fastrand._kernels.sampling.rejection import WAITS
 from fastrand._kernels.sampling.sum_tree import cover
 
 TILE = 512
@@ -52,7 +53,7 @@ def mass_outside(tree: Array, ordered: Array) -> float:
 @entry
 def log_next_arrival(key: Array, drawn: Array, rest: float) -> float:
     """log t, from the weights `drawn`, in their order, and the positive mass of the `rest`."""
-    stream, bits = open_stream(phase(key, 3), 0), stack(TILE, np.uint64)
+    stream, bits = open_stream(fold_in(key, WAITS), 0), stack(TILE, np.uint64)
     waits, masses = stack(TILE, np.float64), stack(TILE, np.float64)
     mass, time = rest, 0.0  # Times are in units of 1 / rest, so that none overflows.
     for done in range(0, len(drawn) + 1, TILE):

@@ -13,7 +13,7 @@ import numpy as np
 from fastrand._core.compile import Array, f64, i64, inline, serial, u64
 from fastrand._core.llvm.generators import fill_bits, open_stream, philox
 from fastrand._core.llvm.intrinsics import flag_mask, leading_zeros, stack, trailing_zeros
-from fastrand._core.streams import phase
+from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE, runs
 from fastrand._core.vmath import log, log1p, open_unit
 
@@ -56,7 +56,7 @@ def time_arrivals(
     """
     bits, flags = stack(TILE, np.uint32), stack(TILE, np.uint8)
     tops, masses = stack(TILE, np.float64), stack(TILE, np.float64)
-    low_key, high_key = phase(key, 1)
+    low_key, high_key = fold_in(key, 1)
     for block in range(first, stop):
         stream, at = open_stream(key, block), ends[block - 1] if block else 0
         for start in range(block * BLOCK, min((block + 1) * BLOCK, len(weights)), TILE):

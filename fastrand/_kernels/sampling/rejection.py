@@ -9,7 +9,7 @@ import numpy as np
 from fastrand._core.compile import Array, helper, i64, u64
 from fastrand._core.llvm.generators import open_lane, open_stream
 from fastrand._core.llvm.intrinsics import reinterpret, stack
-from fastrand._core.streams import phase
+from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.common.alias import draw_many, draw_one
 from fastrand._kernels.common.search import TILE, ends_in, holds, search_tile
@@ -17,6 +17,7 @@ from fastrand._kernels.sampling.floyd import clear, probe
 from fastrand._kernels.sampling.negatives import COUNT, PADDING, locate, span_of, spread
 
 PENDING = -2
+REDRAWS, SECOND_TRY, ON_TREE, FROM_COPIES, WAITS = range(5)  # Stages of one call, with keys of their own.
 ROUNDS = 6  # Of redrawing a tile's positives together. What is left goes row by row.
 MAX_ATTEMPTS = 1 << 21  # For one row at a time: well under a second, so that Ctrl-C lands.
 
@@ -114,7 +115,7 @@ def weighted_negatives(
         fault = locate(asked, indptr, own_spans, most, row_starts, degrees)
         if fault >= 0:
             return base + fault
-        stream, lane = open_stream(key, task), open_lane(phase(key, 1), task)
+        stream, lane = open_stream(key, task), open_lane(fold_in(key, REDRAWS), task)
         for at in range(0, 0 if again else len(part), TILE):
             tile = part[at : at + TILE]
             spread(row_starts, k, at, len(tile), origins)

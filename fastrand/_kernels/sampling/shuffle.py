@@ -11,7 +11,7 @@ from fastrand._core.compile import Array, entry, helper, i64, inline, u64
 from fastrand._core.inputs import frozen
 from fastrand._core.llvm.generators import fill_bits, key_from, open_lane, open_stream
 from fastrand._core.llvm.intrinsics import stack
-from fastrand._core.streams import Key, phase, row_key
+from fastrand._core.streams import Key, fold_in
 from fastrand._core.tasks import DONE, blocks, runs, step
 from fastrand._kernels.common.bounded import TILE, below, draw_rising_32
 from fastrand._kernels.common.partition import MAX_BUCKETS, Partition, advance, open_cursors
@@ -21,6 +21,7 @@ TASK = 2048  # Short rows share a stream, up to this many values.
 MIN_TILED = 24  # Shorter rows draw their places one by one.
 MAX_DIRECT = 1 << 19  # The longest row that is shuffled in one piece.
 BUCKET_BITS = 16  # Buckets of at most 2^16 values fit L2.
+LANES, LABELS = range(2)  # Stages with keys of their own.
 
 
 @inline
@@ -34,13 +35,16 @@ def _insert(source: Array, out: Array, here: int, place: int) -> None:
 @helper
 def _fisher_yates(key: Key, task: int, source: Array, out: Array, n: int) -> None:
     """Shuffle each row of `n`."""
-    stream, lane, places = open_stream(key, task), open_lane(phase(key, 2), task), stack(TILE, np.uint32)
-    for at in range(0, len(out), max(n, 1)):
-        given, row = source[at : at + n], out[at : at + n]
-        if n < MIN_TILED:
+    if n < MIN_TILED:
+        lane = open_lane(fold_in(key, LANES), task)
+        for at in range(0, len(out), max(n, 1)):
+            given, row = source[at : at + n], out[at : at + n]
             for i in range(n):
                 _insert(given, row, i, below(lane, i + 1))
-            continue
+        return
+    stream, places = open_stream(key, task), stack(TILE, np.uint32)
+    for at in range(0, len(out), n):
+        given, row = source[at : at + n], out[at : at + n]
         for start in range(0, n, TILE):
             count = min(TILE, n - start)
             draw_rising_32(stream, places[:count], start + 1)
@@ -65,14 +69,14 @@ def _shuffle_runs(first: int, stop: int, _: Array, key: Array, source: Array, ou
     length = max(TASK // n, 1) * n
     for task in range(first, stop):
         start, end = (bounds[task], bounds[task + 1]) if len(bounds) else (task * length, (task + 1) * length)
-        _fisher_yates(phase(key, 0), task, source[start:end], out[start:end], end - start if len(bounds) else n)
+        _fisher_yates((key[0], key[1]), task, source[start:end], out[start:end], end - start if len(bounds) else n)
     return DONE
 
 
 @step
 def _draw_labels(block: int, key: Array, buckets: int, labels: Array) -> None:
     bits, part = stack(BLOCK, np.uint16), labels[block * BLOCK : (block + 1) * BLOCK]
-    fill_bits(open_stream(phase(key, 1), block), bits, len(part))
+    fill_bits(open_stream(fold_in(key, LABELS), block), bits, len(part))
     for i in range(len(part)):
         part[i] = bits[i] & (buckets - 1)
 
@@ -112,4 +116,4 @@ def shuffle_rows(key: Array, source: Array, out: Array, n: int) -> None:
         _shuffle_runs(blocks(rows, rows_each), nanoseconds, key, source, out, NO_BOUNDS, n)
         return
     for row, start in enumerate(range(0, len(out), n)):
-        _shuffle_in_buckets(row_key(key, row), source[start : start + n], out[start : start + n])
+        _shuffle_in_buckets(fold_in(key, row), source[start : start + n], out[start : start + n])
