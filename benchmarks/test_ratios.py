@@ -28,7 +28,9 @@ def check_ratio(benchmark, record, kind, family, case, threads, **options):
     ratio = min(filter(None, peers.values())) / ours
     target, gate = case.target[threads > 1], case.gate[threads > 1]
     row = {"kind": kind, "family": family, "name": case.name, "threads": threads, "elements": case.elements}
-    record(row | {"ours": ours, "peers": peers, "ratio": ratio, "target": target, "gate": gate})
+    record(
+        row | {"ours": ours, "peers": peers, "ratio": ratio, "target": target, "gate": gate, "headline": case.headline}
+    )
     assert ratio >= gate
 
 

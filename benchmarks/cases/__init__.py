@@ -29,6 +29,7 @@ class Case:
     data: Callable[[], Any] = lambda: None
     target: tuple[float, float] = (1, 1)  # On one thread, and on two or more.
     gate: tuple[float, float] = (0, 0)  # A little under what was reached.
+    headline: bool = False  # Whether the short page of figures shows it.
 
 
 @dataclass(frozen=True)
