@@ -20,5 +20,5 @@ plugins:
 nav:
   - index.md
   - Guides: [distributions.md, unique.md, sampling.md, policies.md, vision.md, functional.md, jit.md, dask.md, porting.md]
-  - Running it: [reproducibility.md, threads.md, compilation.md, limits.md, benchmarks.md]
+  - Running it: [reproducibility.md, threads.md, compilation.md, limits.md, benchmarks.md, figures.md]
   - Reference: [api.md, architecture.md]

@@ -1,4 +1,7 @@
-"""Rewrite the tables and chart of docs/benchmarks.md: ``python benchmarks/report.py RATIOS.json``."""
+"""Rewrite the tables of docs/benchmarks.md and docs/figures.md: ``python benchmarks/report.py RATIOS.json...``.
+
+A later file's rows replace an earlier one's, so a part can be measured again alone.
+"""
 
 import json
 import re
@@ -6,12 +9,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-import matplotlib.pyplot as plt
-
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+DOCS = Path(__file__).parents[1] / "docs"
 START, END = "<!-- generated: start -->", "<!-- generated: end -->"
 PACKAGES = ["numba", "numpy", "scipy", "pandas", "pyarrow", "polars", "randompack", "mkl-random", "torch", "dask"]
-PACKAGES += ["pillow", "opencv-python-headless"]
+PACKAGES += ["duckdb", "pillow", "opencv-python-headless", "albumentations"]
+IDENTITY = "kind", "family", "name", "threads", "situation", "layer"
 
 
 def paired(rows, kind):
@@ -52,18 +54,37 @@ def by_family(items, family_of):
     return families.items()
 
 
-def speed_tables(pairs):
-    for family, group in by_family(pairs, lambda pair: pair[0]["family"]):
-        lines = []
-        for pair in group:
-            one = pair[0]
-            time, peer = fastest(one)
-            numpy = digits(one["peers"]["NumPy"] / one["ours"]) if one["peers"].get("NumPy") else ""
-            ratios, targets = (" / ".join(map(show, pair)) for show in (ratio, lambda row: f"{row['target']:g}"))
-            each = [duration(seconds / one["elements"]) for seconds in (one["ours"], time)]
-            lines.append([one["name"], each[0], f"{peer} {each[1]}", ratios, targets, numpy])
-        header = ["Case", "Ours", "Fastest peer", "Ratio", "Target", "To NumPy"]
-        yield f"### {family}\n\n" + table(header if any(line[-1] for line in lines) else header[:-1], lines)
+def speed_table(pairs):
+    lines = []
+    for pair in pairs:
+        one = pair[0]
+        time, peer = fastest(one)
+        ratios, targets = (" / ".join(map(show, pair)) for show in (ratio, lambda row: f"{row['target']:g}"))
+        ours, theirs = (duration(seconds / one["elements"]) for seconds in (one["ours"], time))
+        lines.append([one["name"], ours, f"{peer} {theirs}", ratios, targets])
+    return table(["Case", "Ours", "Fastest peer", "Ratio", "Target"], lines)
+
+
+def is_loss(pair):
+    """Slower than a peer and short of its target."""
+    return any(row["ratio"] < min(row["target"], 1) for row in pair)
+
+
+def busy_table(rows):
+    jobs = defaultdict(dict)
+    for row in rows:
+        name = row["name"] if row["layer"] == "default" else f"{row['name']}, on {row['layer']}"
+        jobs[name][row["situation"]] = (
+            f"{row['ratio']:.2f}" if row["ratio"] <= row["gate"] else f"**{row['ratio']:.2f}**"
+        )
+    situations = list(dict.fromkeys(row["situation"] for row in rows))
+    lines = [[name, *(cells.get(situation, "") for situation in situations)] for name, cells in jobs.items()]
+    return table(["Job", *map(str.capitalize, situations)], lines)
+
+
+def loop_table(rows):
+    cells = [" / ".join(ratio(row | {"ratio": value}) for value in row["ratios"]) for row in rows]
+    return table([row["name"] for row in rows], [cells])
 
 
 def sweep_tables(pairs):
@@ -76,42 +97,49 @@ def sweep_tables(pairs):
         yield f"### {family}\n\n" + table(["Case", *(f"{size:,}" for size in sizes)], lines)
 
 
-def draw_chart(pairs):
-    figure, axes = plt.subplots(figsize=(9, 0.16 * len(pairs) + 1), layout="constrained")
-    for index, marker, colour in [(-1, "s", "#e08214"), (0, "o", "#2166ac")]:
-        label = f"{pairs[0][index]['threads']} thread{'s' * -index}"
-        axes.plot([pair[index]["ratio"] for pair in pairs], range(len(pairs)), marker, color=colour, ms=4, label=label)
-    axes.axvspan(0.1, 1, color="#f4dada", zorder=0)
-    axes.set(xscale="log", xlim=(0.1, None), ylim=(len(pairs), -1), xlabel="times as fast as the fastest peer")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_yticks(range(len(pairs)), [pair[0]["name"] for pair in pairs], fontsize=7)
-    axes.tick_params(axis="x", labeltop=True)
-    axes.grid(color="#e5e5e5")
-    axes.legend()
-    figure.savefig(PAGE.with_suffix(".png"), dpi=90)
+def rewrite(name, parts):
+    page, generated = DOCS / name, "\n\n".join([START, *parts, END])
+    page.write_text(re.sub(f"{START}.*{END}", lambda _: generated, page.read_text("utf-8"), flags=re.S), "utf-8")
 
 
-def main(path):
-    run = json.loads(Path(path).read_text())
-    speed, sweep = paired(run["rows"], "speed"), paired(run["rows"], "sweep")
-    memory = [[row["name"], f"{row['ratio']:.2g}", row["unit"]] for row in run["rows"] if row["kind"] == "memory"]
+def main(*paths):
+    runs = [json.loads(Path(path).read_text()) for path in paths]
+    run, rows = runs[-1], {tuple(map(row.get, IDENTITY)): row for each in runs for row in each["rows"]}.values()
+    speed, sweep = paired(rows, "speed"), paired(rows, "sweep")
+    busy, loops, memory = ([row for row in rows if row["kind"] == kind] for kind in ("busy", "loop", "memory"))
+    headlines = [pair for pair in speed if pair[0]["headline"]]
+    losses = [pair for pair in speed if is_loss(pair) and pair not in headlines]
+    others = by_family([pair for pair in speed if pair not in headlines + losses], lambda pair: pair[0]["family"])
     versions = ", ".join(f"{name} {run['versions'].get(name, 'absent')}" for name in PACKAGES)
     machine = f"{speed[0][-1]['threads']} cores of an {run['cpu']} ({run['target']}), {run['system']}"
-    sizes = "A size counts values, or an image's bytes. The last six kinds of `unique` stop at 1,000,000."
-    parts = [
+    swept_losses = sum(map(is_loss, sweep))
+    short = [
         f"Measured on {machine}, Python {run['python']}, with {versions}.",
-        "![Ratio to the fastest peer, for each gated case](benchmarks.png)",
-        "## Speed\n\nTimes are for each value, row or image, and they and the last column are on one thread.",
-        *speed_tables(speed),
-        "## Memory\n\nA call's peak beyond what it returns.",
-        table(["Case", "Ratio", "To"], memory),
-        f"## Every op at four sizes\n\nRatios on other parameters and data than the gates use. {sizes}",
+        "## Headlines",
+        speed_table(headlines),
+        "## In a loop, and on a busy machine",
+        "Mean time with the default threads over mean time on one, so **lower is better**. The limit is 1.05 on an "
+        "idle machine, and otherwise 1.25.",
+        busy_table(busy),
+        "First-seen `unique` with the inverse, as times the speed of `pandas.factorize`. The target is 2.5.",
+        loop_table(loops),
+        "## Losses",
+        f"These gated cases are slower than a peer and miss their target. So do {swept_losses} of the {len(sweep)} "
+        "cells of [the sweep](figures.md#every-op-at-four-sizes).",
+        speed_table(losses),
+    ]
+    full = [
+        "## Speed",
+        *(f"### {family}\n\n{speed_table(group)}" for family, group in others),
+        "## Memory\n\nA call's peak beyond what it returns, counting the working memory that is kept for the next.",
+        table(["Case", "Ratio", "To"], [[row["name"], f"{row['ratio']:.2g}", row["unit"]] for row in memory]),
+        "## Every op at four sizes\n\nRatios on other parameters and data than the gates use. A size counts values, "
+        "or an image's bytes. The target is 1, or lower for ten values.",
         *sweep_tables(sweep),
     ]
-    generated = "\n\n".join([START, *parts, END])
-    PAGE.write_text(re.sub(f"{START}.*{END}", lambda _: generated, PAGE.read_text("utf-8"), flags=re.S), "utf-8")
-    draw_chart(speed)
+    rewrite("benchmarks.md", short)
+    rewrite("figures.md", full)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

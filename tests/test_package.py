@@ -1,10 +1,13 @@
 """The top-level names, the command line and the quickstart."""
 
+import inspect
 import re
 
 import pytest
 
 import fastrand as fr
+import fastrand.dask
+from fastrand._warmup import FAMILIES
 from tests.support.process import run_python
 
 
@@ -17,6 +20,27 @@ def test_every_public_name_resolves_and_is_documented():
     assert all(getattr(fr, name).__doc__ for name in fr.__all__)
     with pytest.raises(AttributeError, match="no attribute 'gamma'"):
         _ = fr.gamma
+
+
+def public_functions():
+    for module in fr, fr.vision, fr.jit, fastrand.dask:
+        for name in module.__all__:
+            value = getattr(module, name)
+            if inspect.isfunction(value):
+                yield name, value
+            elif (inspect.isclass(value) and not issubclass(value, tuple)) or value is fr.Functional:
+                for attribute, member in inspect.getmembers(value, inspect.isfunction):
+                    if not attribute.startswith("_") and member.__module__.startswith("fastrand"):
+                        yield member.__qualname__, member
+
+
+def test_every_public_function_documents_its_parameters_and_has_an_example():
+    def lacks(function):
+        text = inspect.getdoc(function) or ""
+        takes = set(inspect.signature(function).parameters) - {"self", "cls"}
+        return ">>> " not in text or (takes and "Parameters\n---" not in text)
+
+    assert not sorted({name for name, function in public_functions() if lacks(function)})
 
 
 def test_nothing_compiles_at_import(tmp_path):
@@ -44,18 +68,27 @@ def test_info(tmp_path):
     assert rows["cache"] == f"{tmp_path / 'fastrand'} (0 kernels)"
 
 
-def test_after_warmup_a_program_compiles_nothing():
-    progress = run_python(command("warmup", "--only", "unique"), NUMBA_NUM_THREADS=1)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_after_warmup_a_program_compiles_nothing(family):
+    progress = run_python(command("warmup", "--only", family), NUMBA_NUM_THREADS=1)
     assert re.search(r"\[(\d+)/\1\]", progress.splitlines()[-1])
-    code = """
+    # Other tests fill the same cache, so calls of other sizes must also load nothing that warm-up did not.
+    code = f"""
         from numba.core import event
-        import fastrand as fr, numpy as np
+        from fastrand import _warmup
+        from fastrand._core.llvm.cache import KernelCache
+        examples = _warmup.examples({family!r})
         with event.install_recorder("numba:compile") as compiled:
-            for distinct in 10, 10**5, 10**9:
-                fr.unique_with_counts(np.random.default_rng(0).integers(distinct, size=10**6) * 7919)
-        print(len(compiled.buffer))
+            for position in range(len(examples)):
+                _warmup._run({family!r}, position)
+        missed, load = [event.data["dispatcher"] for _, event in compiled.buffer], KernelCache.load_overload
+        KernelCache.load_overload = lambda self, *rest: missed.append((example.name, size, rest[0])) or load(self, *rest)
+        for example in examples:
+            for size in 700, 30_000:
+                example.call(*example.data(size))
+        print(missed)
     """
-    assert run_python(code, NUMBA_NUM_THREADS=2) == "0"
+    assert run_python(code, NUMBA_NUM_THREADS=2) == "[]"
 
 
 def test_warmup_says_so_when_it_cannot_write(tmp_path):

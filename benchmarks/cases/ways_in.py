@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 import fastrand as fr
-from benchmarks.cases import Case
+from benchmarks.cases import Case, swept
+from fastrand._warmup.functional import EXAMPLES
 
 
 def python(code):
@@ -75,34 +77,24 @@ SPEED = [
 MEMORY = []
 
 
+def with_numpy(call):
+    return {"NumPy": lambda arguments: partial(call, np.random.default_rng(0), arguments[0])}
+
+
+PEERS = {
+    "UniqueWithCounts": with_numpy(lambda _, x: np.unique(x, return_inverse=True, return_counts=True)),
+    "Unique": with_numpy(lambda _, x: np.unique(x, return_inverse=True)),
+    "RandomGamma": with_numpy(lambda rng, size: rng.gamma(4.0, 0.5, size)),
+    "UniformSampling": with_numpy(lambda rng, size: rng.choice(10**8, size, replace=False)),
+    "UniqueUniformFill": with_numpy(lambda rng, size: (rng.choice(10**9 + 6, size, False) - 5).astype(np.int32)),
+    "UniformFill": with_numpy(lambda rng, size: rng.uniform(0, 3, size).astype(np.float32)),
+    "UniformIntFill": with_numpy(lambda rng, size: rng.integers(-5, 10**9, size, np.int32, True)),
+    "GaussianFill": with_numpy(lambda rng, size: rng.normal(0, 2, size).astype(np.float32)),
+    "Shuffle": with_numpy(lambda rng, x: rng.shuffle(x)),
+}
+
+
 def sweep(size):
-    ours, theirs = fr.default_rng(0), np.random.default_rng(0)
-
-    def ids():
-        return np.random.default_rng(1).zipf(1.4, size) * 31
-
-    def case(name, arguments, peer, inputs=lambda data: (), data=lambda: None):
-        target = (0.33, 0.33) if size < 100 else (1, 1)
-        prepare = lambda data: partial(getattr(fr.Functional, name), *inputs(data), **arguments)  # noqa: E731
-        return Case(
-            f"Functional.{name} x {size:,}", size, prepare, {"NumPy": lambda data: partial(peer, data)}, data, target
-        )
-
-    fill = {"shape": [size], "rng": ours}
-    wide = {"min": -5, "max": 10**9}
-    return [
-        case("UniqueWithCounts", {}, partial(np.unique, return_inverse=True, return_counts=True), lambda x: [x], ids),
-        case("Unique", {}, partial(np.unique, return_inverse=True), lambda x: [x], ids),
-        case("RandomGamma", {"rng": ours}, lambda _: theirs.gamma(4.0, 0.5, size), lambda _: [[size], 4.0, 2.0]),
-        case(
-            "UniformSampling",
-            {"num_samples": size, "num_elements": 10**8, "rng": ours},
-            lambda _: theirs.choice(10**8, size, replace=False),
-            lambda _: [FEW[2:5]],
-        ),
-        case("UniqueUniformFill", fill | wide, lambda _: (theirs.choice(10**9 + 6, size, False) - 5).astype(np.int32)),
-        case("UniformFill", fill | {"max": 3.0}, lambda _: theirs.uniform(0, 3, size).astype(np.float32)),
-        case("UniformIntFill", fill | wide, lambda _: theirs.integers(-5, 10**9, size, np.int32, True)),
-        case("GaussianFill", fill | {"std": 2.0}, lambda _: theirs.normal(0, 2, size).astype(np.float32)),
-        case("Shuffle", {"rng": ours}, theirs.shuffle, lambda x: [x], ids),
-    ]
+    # Calling by name adds a microsecond, which is most of a call on ten values.
+    target = (0.33, 0.33) if size < 100 else (1, 1)
+    return [replace(case, name=f"Functional.{case.name}", target=target) for case in swept(EXAMPLES, PEERS, size)]

@@ -102,6 +102,11 @@ def get_num_threads() -> int:
     affinity, the cgroup quota and ``OMP_NUM_THREADS``. In a PyTorch DataLoader worker it is 1.
     In a forked child the count is always 1, because OpenMP does not survive a fork.
 
+    Returns
+    -------
+    int
+        The limit. A call uses fewer if it is short, or while threads lose time on a busy machine.
+
     Examples
     --------
     >>> fr.get_num_threads() >= 1
@@ -113,7 +118,10 @@ def get_num_threads() -> int:
 def set_num_threads(n: int) -> None:
     """Limit every later call, from any Python thread, to `n` threads. Results never depend on it.
 
-    A value above the size of Numba's pool (``NUMBA_NUM_THREADS``) means the whole pool.
+    Parameters
+    ----------
+    n
+        A value above the size of Numba's pool (``NUMBA_NUM_THREADS``) means the whole pool.
 
     Raises
     ------

@@ -74,6 +74,11 @@ def register_op(
     in_place : mapping of int to int
         For each output that is an input changed in place, the position of that input.
 
+    Returns
+    -------
+    callable
+        The decorator.
+
     Raises
     ------
     ValueError
@@ -106,7 +111,21 @@ def _origin(function: Callable[..., Any]) -> tuple[Any, Any]:
 
 
 def schema(name: str) -> Schema:
-    """Return the `Schema` of an op. Raises ValueError, with the nearest name, if there is none.
+    """Return the `Schema` of an op.
+
+    Parameters
+    ----------
+    name
+        The op's name in `Functional`.
+
+    Returns
+    -------
+    Schema
+
+    Raises
+    ------
+    ValueError
+        If there is no such op. The message gives the nearest name.
 
     Examples
     --------

@@ -72,13 +72,47 @@ class BuiltinOps:
     @staticmethod
     @_op("out", "index", "count")
     def UniqueWithCounts(x: ArrayLike, /, *, dtype: DTypeLike = np.int64, **_: Unpack[Common]) -> Any:
-        """(out, index, count) of a 1-D array, in first-seen order. See `fastrand.unique_with_counts`."""
+        """Count a 1-D array in first-seen order.
+
+        Parameters
+        ----------
+        x, dtype
+            As for `fastrand.unique_with_counts`.
+
+        Returns
+        -------
+        Outputs
+            (out, index, count).
+
+        Examples
+        --------
+        >>> fr.Functional.UniqueWithCounts([7, 7, 3]).count
+        array([2, 1])
+        """
         return unique_with_counts(x, dtype)
 
     @staticmethod
     @_op("unique", "remapping", counts=(1, 2))
     def Unique(x: ArrayLike, /, *, num_output: int | None = None, **_: Unpack[Device]) -> Any:
-        """(unique, remapping): sorted distinct values, and each element's place in them. See `fastrand.unique`."""
+        """Find the sorted distinct values.
+
+        Parameters
+        ----------
+        x
+            As for `fastrand.unique`.
+        num_output
+            1 for the values alone, which is quicker.
+
+        Returns
+        -------
+        Outputs
+            (unique, remapping): the values, and each element's place in them.
+
+        Examples
+        --------
+        >>> fr.Functional.Unique([7, 7, 3]).remapping
+        array([1, 1, 0])
+        """
         return unique(x) if num_output == 1 else unique(x, return_inverse=True)
 
     @staticmethod
@@ -93,7 +127,23 @@ class BuiltinOps:
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
-        """(samples,) from gamma distributions, where `beta` is a rate. See `fastrand.random_gamma`."""
+        """Draw from gamma distributions.
+
+        Parameters
+        ----------
+        shape, alpha, beta, dtype, rng
+            As for `fastrand.random_gamma`. `beta` is a rate.
+
+        Returns
+        -------
+        Outputs
+            (samples,).
+
+        Examples
+        --------
+        >>> fr.Functional.RandomGamma([4], [1.0, 2.0], rng=0).samples.shape
+        (4, 2)
+        """
         return random_gamma(shape, alpha, beta, dtype=dtype, rng=rng)
 
     @staticmethod
@@ -101,7 +151,23 @@ class BuiltinOps:
     def UniformSampling(
         input_record: ArrayLike, /, *, num_samples: int, num_elements: int, rng: RngLike = None, **_: Unpack[Common]
     ) -> Any:
-        """(samples, sampling_prob): the inputs, then distinct other ids. See `fastrand.uniform_sampling`."""
+        """Add distinct other ids to some given ones.
+
+        Parameters
+        ----------
+        input_record, num_samples, num_elements, rng
+            As for `fastrand.uniform_sampling`.
+
+        Returns
+        -------
+        Outputs
+            (samples, sampling_prob).
+
+        Examples
+        --------
+        >>> fr.Functional.UniformSampling([9], num_samples=3, num_elements=10).samples[0].item()
+        9
+        """
         return uniform_sampling(input_record, num_samples, num_elements, rng=rng)
 
     @staticmethod
@@ -120,7 +186,36 @@ class BuiltinOps:
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
-        """(output,) of integers from [`min`, `max`] that are all distinct, and none of them in `avoid`."""
+        """Fill an array with distinct integers.
+
+        Parameters
+        ----------
+        input, shape, input_as_shape, extra_shape
+            The shape, as for every fill op.
+        avoid
+            Integers that are never drawn.
+        min, max
+            The range, with both included.
+        dtype
+            int32 or int64.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        Outputs
+            (output,).
+
+        Raises
+        ------
+        ValueError
+            If the range, less `avoid`, is too small for the shape.
+
+        Examples
+        --------
+        >>> sorted(fr.Functional.UniqueUniformFill(shape=[3], min=4, max=6).output.tolist())
+        [4, 5, 6]
+        """
         size, dtype = _fill_shape(input, shape, input_as_shape, extra_shape), as_dtype(dtype, (np.int32, np.int64))
         min, max = _integer_range(min, max, dtype)
         if avoid is not None:
@@ -147,7 +242,32 @@ class BuiltinOps:
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
-        """(output,) of float32, uniform on [`min`, `max`)."""
+        """Fill an array with uniform float32.
+
+        Parameters
+        ----------
+        input, shape, input_as_shape, extra_shape
+            The shape, as for every fill op.
+        min, max
+            The range, with `max` left out.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        Outputs
+            (output,).
+
+        Raises
+        ------
+        ValueError
+            If `max` is below `min`, or either is beyond float32.
+
+        Examples
+        --------
+        >>> fr.Functional.UniformFill(shape=[2, 3], max=5).output.shape
+        (2, 3)
+        """
         min = as_real(min, "min", -FLOAT32_MAX, FLOAT32_MAX)
         max = as_real(max, "max", min, FLOAT32_MAX)
         return _generator(rng).uniform(
@@ -168,7 +288,32 @@ class BuiltinOps:
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
-        """(output,) of int32, uniform on [`min`, `max`] with both included."""
+        """Fill an array with uniform int32.
+
+        Parameters
+        ----------
+        input, shape, input_as_shape, extra_shape
+            The shape, as for every fill op.
+        min, max
+            The range, with both included.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        Outputs
+            (output,).
+
+        Raises
+        ------
+        ValueError
+            If `max` is below `min`, or either is beyond int32.
+
+        Examples
+        --------
+        >>> fr.Functional.UniformIntFill(shape=[2], min=4, max=4).output
+        array([4, 4], dtype=int32)
+        """
         min, max = _integer_range(min, max, np.dtype(np.int32))
         return _generator(rng).integers(
             min, max, _fill_shape(input, shape, input_as_shape, extra_shape), np.int32, True
@@ -188,7 +333,32 @@ class BuiltinOps:
         rng: RngLike = None,
         **_: Unpack[Common],
     ) -> Any:
-        """(output,) of float32, normal with this `mean` and standard deviation `std`."""
+        """Fill an array with normal float32.
+
+        Parameters
+        ----------
+        input, shape, input_as_shape, extra_shape
+            The shape, as for every fill op.
+        mean, std
+            The mean and the standard deviation.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        Outputs
+            (output,).
+
+        Raises
+        ------
+        ValueError
+            If `std` is negative, or either is beyond float32.
+
+        Examples
+        --------
+        >>> fr.Functional.GaussianFill(np.zeros((2, 3)), std=0.1).output.shape
+        (2, 3)
+        """
         mean, std = as_real(mean, "mean", -FLOAT32_MAX, FLOAT32_MAX), abs(as_real(std, "std", 0, FLOAT32_MAX))
         return _generator(rng).normal(
             mean, std, _fill_shape(input, shape, input_as_shape, extra_shape), dtype=np.float32
@@ -199,7 +369,27 @@ class BuiltinOps:
     def RandomSelectSubpolicy(
         *columns: Any, policy: RandomSelectSubpolicy | Sequence[Any], rng: RngLike = None, **_: Unpack[Common]
     ) -> Any:
-        """A row's columns after one random sub-policy. `policy` is a `RandomSelectSubpolicy`, or its list."""
+        """Apply one random sub-policy to a row.
+
+        Parameters
+        ----------
+        *columns
+            The row's columns.
+        policy
+            A `RandomSelectSubpolicy`, or its list.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        Outputs
+            The columns afterwards.
+
+        Examples
+        --------
+        >>> fr.Functional.RandomSelectSubpolicy(-2, policy=[[(abs, 1.0)]])[0]
+        2
+        """
         if not isinstance(policy, RandomSelectSubpolicy):
             policy = RandomSelectSubpolicy(policy, rng=rng)
         elif rng is not None:
@@ -209,6 +399,24 @@ class BuiltinOps:
     @staticmethod
     @_op("x", in_place={0: 0})
     def Shuffle(x: Array | list[Any], /, *, axis: int = 0, rng: RngLike = None, **_: Unpack[Common]) -> Any:
-        """(x,), shuffled in place along `axis`. See `fastrand.Generator.shuffle`."""
+        """Shuffle in place.
+
+        Parameters
+        ----------
+        x, axis
+            As for `fastrand.Generator.shuffle`.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        Outputs
+            (x,).
+
+        Examples
+        --------
+        >>> sorted(fr.Functional.Shuffle([3, 1, 2]).x)
+        [1, 2, 3]
+        """
         _generator(rng).shuffle(x, axis)
         return (x,)

@@ -37,6 +37,11 @@ class Schema:
         If given, it maps the number of inputs to the only number of outputs allowed.
     in_place : mapping of int to int
         For each output that is an input changed in place, the position of that input.
+
+    Examples
+    --------
+    >>> fr.schema("RandomGamma").inputs
+    ('shape', 'alpha', 'beta')
     """
 
     __module__ = "fastrand"
