@@ -1,4 +1,8 @@
-"""The one way in for array data."""
+"""The one way in for array data. It never changes a value, and never hides a null.
+
+`read` gives a `Column` or a `Table` that still has its nulls, its dictionary and its text in place.
+`as_array` makes a plain array of that.
+"""
 
 from typing import Any
 
@@ -6,25 +10,26 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from fastrand._core.compile import Array
+from fastrand._core.inputs.holders import ORDINARY, read
 
 KINDS = {"b": "booleans", "i": "integers", "u": "integers", "f": "real numbers"}
+_SCALARS = float, int
 
 
 def as_array(value: Any, name: str, kinds: str = "") -> Array:
     """`value` as a plain array, without a copy where it can be, of one of the dtype `kinds` if any are given.
 
+    Values that no one dtype holds exactly stay Python objects, unless `kinds` allows floats.
     Masked entries and nulls are refused: NumPy would turn them into ordinary values.
     """
-    if type(value) is np.ndarray:
+    if type(value) is np.ndarray and value.dtype in ORDINARY:
         array = value
+    elif type(value) in _SCALARS:
+        array = np.asarray(value)
     else:
-        if hidden := _count_hidden(value):
-            raise ValueError(f"{name} has {hidden} masked or null entries; fill or drop them first")
-        try:
-            array = np.asarray(value)
-        except (ValueError, TypeError, RuntimeError) as error:  # Ragged lists; tensors on a GPU or with gradients.
-            kind = ValueError if isinstance(error, ValueError) else TypeError
-            raise kind(f"{name} cannot be read as an array: {error}") from error
+        array = read(value, name).complete(name).dense()
+        if array.dtype.kind == "O" and "f" in kinds and all(isinstance(item, _SCALARS) for item in array.flat):
+            array = _rounded(array, name)
     if kinds and array.dtype.kind not in kinds:
         if array.size == 0:  # NumPy calls an empty list float64.
             return array.astype(np.int64 if "i" in kinds else np.float64)
@@ -32,18 +37,11 @@ def as_array(value: Any, name: str, kinds: str = "") -> Array:
     return array
 
 
-def _count_hidden(value: Any) -> int:
-    if isinstance(value, list | tuple | int | float | np.generic):
-        return 0
-    if isinstance(value, np.ndarray):
-        return int(np.count_nonzero(value.mask)) if hasattr(value, "mask") else 0
-    if hasattr(value, "null_count"):  # A property in Arrow; a method in polars, by column for a frame.
-        return int(np.sum(np.asarray(value.null_count() if callable(value.null_count) else value.null_count)))
-    if hasattr(value, "isna") and not isinstance(getattr(value, "dtype", None), np.dtype):  # pandas' own dtypes.
-        if hasattr(value, "columns"):
-            return sum(_count_hidden(column) for _, column in value.items())
-        return int(np.count_nonzero(value.isna()))
-    return 0
+def _rounded(numbers: Array, name: str) -> Array:
+    try:
+        return numbers.astype(np.float64)
+    except OverflowError:
+        raise ValueError(f"{name} holds an integer too large for float64") from None
 
 
 def frozen(array: Array, dtype: DTypeLike | None = None) -> Array:
