@@ -13,10 +13,10 @@ from fastrand._kernels.unique.buckets import group_in_buckets
 from fastrand._kernels.unique.chunks import group_in_chunks
 from fastrand._kernels.unique.common import without_common
 from fastrand._kernels.unique.estimate import Estimate, estimate
-from fastrand._kernels.unique.order import stable_order
+from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.unique.presorted import group_presorted
 from fastrand._kernels.unique.runs import Runs, runs_at_once
-from fastrand._kernels.unique.sort import sort_in_place, sorted_copy
+from fastrand._kernels.common.sort import sort_in_place, sorted_copy
 
 INT64: np.dtype[Any] = np.dtype(np.int64)
 NOTHING, NO_PARTS = np.empty(0, INT64), np.empty((0, 0), INT64)

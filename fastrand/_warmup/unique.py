@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._kernels.unique.sort import MIN_PARALLEL
+from fastrand._kernels.common.sort import MIN_PARALLEL
 from fastrand._unique.api import unique, unique_with_counts
 
 LONG = 200_000  # Past every threshold for short input.

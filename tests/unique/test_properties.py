@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import fastrand as fr
-from fastrand._kernels.unique.order import stable_order
+from fastrand._kernels.common.order import stable_order
 from fastrand._unique import lexical
 from tests.unique.oracles import assert_same, check_every_way
 

@@ -11,7 +11,7 @@ from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
 from fastrand._kernels.common.take import take
 from fastrand._kernels.hash.keys import TILE, Source, as_words, load, number_source
-from fastrand._kernels.unique.sort import sorted_copy
+from fastrand._kernels.common.sort import sorted_copy
 
 BLOCK = 32 * TILE
 PASS_NS = 0.5
