@@ -6,15 +6,17 @@ from typing import Any, Literal, SupportsIndex, overload
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
 from fastrand._core import checks
 from fastrand._core.compile import Array
-from fastrand._core.inputs import as_array, frozen
+from fastrand._core.inputs import frozen
+from fastrand._core.inputs.columns import Column, Table
+from fastrand._core.inputs.holders import ORDINARY
+from fastrand._unique.columns import Keys, distinct_rows, read_whole
 from fastrand._unique.groups import distinct
 from fastrand._unique.numbers import INT64, Wanted
 from fastrand._unique.results import UniqueResult, UniqueWithCountsResult
-from fastrand._unique.text import from_arrow
 
 INDEX_TYPES = np.dtype(np.int32), INT64
 MAX_INT32 = 2**31 - 1
@@ -22,27 +24,23 @@ WANTED = {parts: Wanted(parts[0], parts[1], parts[2]) for parts in itertools.pro
 WITH_COUNTS = {dtype: Wanted(first=False, inverse=True, counts=True, dtype=dtype) for dtype in INDEX_TYPES}
 
 
-def _read(x: Any) -> tuple[Array, Any]:
-    """`x` as an array, and None; or the bytes that stand in for Arrow strings, and those strings."""
-    if type(x) is np.ndarray:
-        return x, None
-    if text := from_arrow(x):
-        return text
-    array = as_array(x, "x")
-    if array.shape == () and array.dtype == object and hasattr(x, "__iter__"):
-        raise TypeError(f"x cannot be read as an array: it is a {type(x).__name__}; pass a list or an array")
-    return array, None
+def _read(x: Any) -> Array | Column | Table:
+    """An array, unless making one would lose the types of a table, or spell out text or a dictionary."""
+    if type(x) is np.ndarray and x.dtype in ORDINARY:
+        return x
+    found = read_whole(x, "x")
+    is_array = isinstance(found, Column) and found.codes is None and isinstance(found.values, np.ndarray)
+    return found.dense() if is_array else found
 
 
-def _as_given(values: Array, first: Array, dtype: np.dtype[Any], strings: Any) -> Array:
-    if strings is not None:
-        return np.array(strings.take(first))
+def _as_given(values: Array, x: Any, found: Array | Column | Table) -> Array:
+    """Back in the byte order of the input, or in a dtype such as bfloat16 that was widened to be read."""
+    dtype = x.dtype if isinstance(x, np.ndarray) else found.dtype if isinstance(found, np.ndarray) else values.dtype
     return values if values.dtype is dtype else values.astype(dtype, copy=False)
 
 
 def _plain(x: Array) -> Array:
-    flags = x.flags
-    return x if flags.c_contiguous and flags.aligned and x.dtype.isnative else frozen(x)
+    return x if checks.is_plain(x) else frozen(x)
 
 
 def check_vector(ndim: int) -> None:
@@ -57,7 +55,7 @@ def narrowed(counts: Array, dtype: np.dtype[Any]) -> Array:
     return counts.astype(dtype, copy=False)
 
 
-def unique_with_counts(x: ArrayLike, dtype: DTypeLike = np.int64) -> UniqueWithCountsResult:
+def unique_with_counts(x: Keys, dtype: DTypeLike = np.int64) -> UniqueWithCountsResult:
     """Find the distinct values of a 1-D array in first-seen order, with the inverse map and the counts.
 
     Each NaN or NaT is an entry of its own. -0.0 equals 0.0, and the first sign seen is kept.
@@ -65,7 +63,7 @@ def unique_with_counts(x: ArrayLike, dtype: DTypeLike = np.int64) -> UniqueWithC
     Parameters
     ----------
     x
-        A 1-D array of any dtype that `unique` takes.
+        A 1-D array or column of any dtype that `unique` takes, or a table, whose rows are the values.
     dtype
         int32 or int64: the type of `index` and `count`.
 
@@ -88,19 +86,24 @@ def unique_with_counts(x: ArrayLike, dtype: DTypeLike = np.int64) -> UniqueWithC
     >>> out, index, count
     (array([2, 3, 1, 5]), array([0, 1, 1, 2, 3, 1]), array([1, 3, 1, 1]))
     """
-    array, strings = _read(x)
-    check_vector(array.ndim)
+    found = _read(x)
+    shape = (found.length,) if isinstance(found, Table) else found.shape
+    check_vector(len(shape))
     index_type = INT64 if dtype is np.int64 else checks.as_dtype(dtype, INDEX_TYPES)
-    wide = array.size > MAX_INT32  # Whether int32 will do is then known only from the result.
-    values, (first, inverse, counts) = distinct(_plain(array), False, False, WITH_COUNTS[INT64 if wide else index_type])
+    wide = shape[0] > MAX_INT32  # Whether int32 will do is then known only from the result.
+    wanted = WITH_COUNTS[INT64 if wide else index_type]
+    if isinstance(found, np.ndarray):
+        values, (_, inverse, counts) = distinct(_plain(found), False, False, wanted)
+    else:
+        values, (_, inverse, counts) = distinct_rows(found, False, False, wanted)
     if wide:
         counts, inverse = narrowed(counts, index_type), inverse.astype(index_type, copy=False)
-    return UniqueWithCountsResult(_as_given(values, first, array.dtype, strings), inverse, counts)
+    return UniqueWithCountsResult(_as_given(values, x, found), inverse, counts)
 
 
 @overload
 def unique(
-    x: ArrayLike,
+    x: Keys,
     return_index: Literal[False] = False,
     return_inverse: Literal[False] = False,
     return_counts: Literal[False] = False,
@@ -111,8 +114,8 @@ def unique(
 ) -> Array: ...
 @overload
 def unique(
-    x: ArrayLike,
-    return_index: bool = False,
+    x: Keys,
+    return_index: Literal[True],
     return_inverse: bool = False,
     return_counts: bool = False,
     axis: SupportsIndex | None = None,
@@ -120,8 +123,41 @@ def unique(
     equal_nan: bool = True,
     sorted: bool = True,
 ) -> UniqueResult: ...
+@overload
 def unique(
-    x: ArrayLike,
+    x: Keys,
+    return_index: bool = False,
+    *,
+    return_inverse: Literal[True],
+    return_counts: bool = False,
+    axis: SupportsIndex | None = None,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> UniqueResult: ...
+@overload
+def unique(
+    x: Keys,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    *,
+    return_counts: Literal[True],
+    axis: SupportsIndex | None = None,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> UniqueResult: ...
+@overload
+def unique(
+    x: Keys,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: SupportsIndex | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Array | UniqueResult: ...
+def unique(
+    x: Keys,
     return_index: bool = False,
     return_inverse: bool = False,
     return_counts: bool = False,
@@ -135,12 +171,14 @@ def unique(
     Parameters
     ----------
     x
-        An array of any shape and dtype, or a list, tensor or column.
+        An array of any shape and dtype, or a list, tensor or column. Or a table: a pandas, polars or
+        Arrow one, or a dict of columns.
     return_index, return_inverse, return_counts
         Also return where each value first occurs; the indices that rebuild `x` from the values;
         and how often each occurs.
     axis
-        Compare whole slices along this axis, such as rows for 0. None flattens `x`.
+        Compare whole slices along this axis, such as rows for 0. None flattens `x`. The rows of a
+        table whose columns differ in type come back as a structured array.
     equal_nan
         Whether NaNs (and NaTs) equal each other, inside rows and structured values too.
     sorted
@@ -167,12 +205,16 @@ def unique(
     array([[7, 1],
            [0, 2]])
     """
-    array, strings = _read(x)
+    array = _read(x)
+    ndim = 2 if isinstance(array, Table) else len(array.shape)
     if axis is not None:
-        axis = normalize_axis_index(checks.as_integer(axis, "axis"), array.ndim)
-    wanted = WANTED[bool(return_index) or strings is not None, bool(return_inverse), bool(return_counts)]
-    equal_nan = bool(equal_nan)
-    if array.ndim == 1:
+        axis = normalize_axis_index(checks.as_integer(axis, "axis"), ndim)
+    wanted, equal_nan = WANTED[bool(return_index), bool(return_inverse), bool(return_counts)], bool(equal_nan)
+    if not isinstance(array, np.ndarray) and ndim > 1 and axis != 0:
+        array = array.dense()
+    if not isinstance(array, np.ndarray):
+        values, groups = distinct_rows(array, equal_nan, sorted, wanted)
+    elif ndim == 1:
         values, groups = distinct(_plain(array), equal_nan, sorted, wanted)
     elif axis is None:
         values, groups = distinct(_plain(array).reshape(-1), equal_nan, sorted, wanted)
@@ -183,7 +225,7 @@ def unique(
         values, groups = distinct(slices.reshape(len(slices), math.prod(slices.shape[1:])), equal_nan, sorted, wanted)
         values = values.reshape(len(values), *slices.shape[1:])
         values = np.moveaxis(values, 0, axis) if axis else values
-    values = _as_given(values, groups.first, array.dtype, strings)
+    values = _as_given(values, x, array)
     if not (return_index or return_inverse or return_counts):
         return values
     parts = {"values": values}

@@ -2,19 +2,23 @@
 
 import numpy as np
 
+from fastrand._core import scratch
 from fastrand._core.compile import Array
+from fastrand._core.inputs.text import Text
+from fastrand._kernels.common.packing import Range, bits_for, key_ranges, packed, unpacked
 from fastrand._kernels.common.take import take
-from fastrand._kernels.hash.keys import SEED, number_source
-from fastrand._kernels.hash.table import SHORT, Groups
-from fastrand._kernels.unique.columns import packed_rows
+from fastrand._kernels.hash.groups import Groups
+from fastrand._kernels.hash.keys import SEED, column_source, is_number, number_source
 from fastrand._kernels.unique.estimate import estimate
 from fastrand._kernels.unique.rows import row_source
-from fastrand._unique.lexical import lexical_order, lexical_runs
-from fastrand._unique.numbers import NOTHING, Wanted, first_seen, is_number, reordered, sorted_numbers
+from fastrand._kernels.unique.runs import NO_WORDS, Runs
+from fastrand._unique.fingerprinted import group_by_fingerprint, taken
+from fastrand._unique.lexical import columns_of, lexical_order, lexical_runs, text_order
+from fastrand._unique.numbers import INT64, NOTHING, SHORT, Wanted, first_seen, reordered, sorted_numbers
 from fastrand._unique.records import group_records
-from fastrand._unique.text import from_objects
 
 MIN_PACKED_ROWS, MAX_PACKED_COLUMNS = 1000, 16
+MIN_STRINGS = 500  # For fewer Python strings, a dict is quicker than encoding them.
 ALWAYS_COMPARE = {"c": 2500, "f": 2500, "S": 500, "U": 500}  # The most values, for each kind; "f" is long double.
 
 
@@ -36,17 +40,20 @@ def _by_comparison(x: Array, wanted: Wanted) -> tuple[Array, Groups] | None:
     is_head = np.empty(x.size + 1, np.bool_)
     is_head[0] = is_head[-1] = True
     np.not_equal(ordered[1:], ordered[:-1], is_head[1:-1])
-    heads, groups = _runs(order, is_head, wanted)
-    return ordered.take(heads), groups
-
-
-def _runs(order: Array, is_head: Array, wanted: Wanted) -> tuple[Array, Groups]:
-    """The places in `order` where runs begin, and their groups. `is_head` ends with an extra True."""
-    edges, inverse = is_head.nonzero()[0], wanted.new_inverse(is_head.size - 1)
+    edges, inverse = is_head.nonzero()[0], wanted.new_inverse(x.size)
     heads, counts = edges[:-1], edges[1:] - edges[:-1] if wanted.counts else NOTHING
     if wanted.inverse:
         inverse[order] = is_head[:-1].cumsum() - 1
-    return heads, Groups(take(order, heads) if wanted.first else NOTHING, inverse, counts)
+    return ordered.take(heads), Groups(order.take(heads) if wanted.first else NOTHING, inverse, counts)
+
+
+def _by_sorting(x: Array, wanted: Wanted) -> Groups:
+    order, labels = lexical_runs(columns_of(x), len(x))
+    runs = Runs(number_source(labels))
+    first, counts = scratch.empty(runs.size, INT64), scratch.empty(runs.size * wanted.counts, INT64)
+    runs.values(NO_WORDS, counts)
+    runs.places(order, first, inverse := wanted.new_inverse(len(x)))
+    return Groups(first, inverse, counts)
 
 
 def _sorting_is_enough(x: Array, equal_nan: bool) -> bool:
@@ -58,12 +65,21 @@ def _sorting_is_enough(x: Array, equal_nan: bool) -> bool:
     return 2 * estimate(row_source(x.view(np.uint8), SEED)).distinct > len(x)
 
 
-def _stand_in(x: Array) -> Array | None:
-    """A 1-D array that is quicker to group, and whose entries compare as those of `x` do."""
-    if x.ndim == 1:
-        return from_objects(x) if x.dtype.kind in "OT" else None
-    packable = x.dtype.kind in "biu" and len(x) >= MIN_PACKED_ROWS and 0 < x.shape[1] <= MAX_PACKED_COLUMNS
-    return packed_rows(x) if packable else None
+def distinct_packed(columns: list[Array], in_order: bool, wanted: Wanted) -> tuple[Array, list[Range], Groups] | None:
+    """Group rows of integers that fit one word: the distinct words, what `unpacked` needs, and the groups."""
+    if any(column.dtype.kind not in "biu" for column in columns):
+        return None
+    sources = [column_source(column) for column in columns]
+    if (bits := bits_for(ranges := key_ranges(sources))) > 64:
+        return None
+    words, groups = distinct(packed(sources, ranges, np.uint32 if bits <= 32 else np.uint64), True, in_order, wanted)
+    return words, ranges, groups
+
+
+def distinct_text(text: Text, in_order: bool, wanted: Wanted) -> Groups:
+    """The groups of one or more strings, with `first` whatever is wanted."""
+    groups = group_by_fingerprint([text], wanted)
+    return reordered(groups, text_order(taken(text, groups.first))) if in_order else groups
 
 
 def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple[Array, Groups]:
@@ -79,17 +95,20 @@ def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple
         return take(x, groups.first), groups
     if in_order and x.ndim == 1 and len(x) <= ALWAYS_COMPARE.get(kind, 0) and (found := _by_comparison(x, wanted)):
         return found
-    if (stand_in := _stand_in(x)) is not None:
-        _, groups = distinct(stand_in, equal_nan, in_order, wanted._replace(first=True))
+    if x.ndim == 1 and kind in "OT" and x.size >= MIN_STRINGS and (text := Text.from_objects(x)):
+        groups = distinct_text(text, in_order, wanted)
         return take(x, groups.first), groups
+    is_narrow = x.ndim == 2 and len(x) >= MIN_PACKED_ROWS and 0 < x.shape[1] <= MAX_PACKED_COLUMNS
+    if is_narrow and (rows := distinct_packed(list(x.T), in_order, wanted)):
+        return unpacked(rows[0], rows[1], range(x.shape[1]), x.dtype), rows[2]
     if in_order and _sorting_is_enough(x, equal_nan):
-        order, differs = lexical_runs(x)
-        _, groups = _runs(order, np.append(differs, True), wanted._replace(first=True))
+        groups = _by_sorting(x, wanted)
         return take(x, groups.first), groups
     groups = group_records(x, equal_nan, wanted)
     values = take(x, groups.first)
     if in_order:
-        values, groups = reordered(values, groups, lexical_order(values))
+        order = lexical_order(values)
+        values, groups = take(values, order), reordered(groups, order)
         if kind == "c" and equal_nan and x.ndim == 1:
             _keep_least_nan(x, values, groups)
     return values, groups

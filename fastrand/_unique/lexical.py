@@ -8,18 +8,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
+from fastrand._core.inputs.text import LENGTH, Text
+from fastrand._kernels.common.order import stable_order
+from fastrand._kernels.common.packing import Range, bits_for, key_ranges, packed
 from fastrand._kernels.common.take import take
-from fastrand._kernels.hash.keys import number_source
+from fastrand._kernels.hash.keys import Source, as_words, column_source, is_number, number_source
 from fastrand._kernels.unique.estimate import estimate
-from fastrand._unique.numbers import Wanted, ascending, is_number, sorted_numbers
+from fastrand._unique.numbers import Wanted, sorted_numbers
 from fastrand._unique.objects import object_codes, object_order
 from fastrand._unique.records import fields
 
 FEW = 1500  # Up to here, NumPy's comparisons cost less than packing.
+FULL_WORD = 56  # Bits. Past this, another column would seldom fit.
 ONLY_INVERSE = Wanted(first=False, inverse=True, counts=False)
 
 
-def _columns(x: Array) -> Iterator[Array]:
+def columns_of(x: Array) -> Iterator[Array]:
     """1-D arrays of real numbers or objects, which sort the entries of `x` when compared in turn."""
     for field in fields(x):
         if field.dtype.kind in "SUV":
@@ -36,40 +41,64 @@ def _columns(x: Array) -> Iterator[Array]:
 def _ranks(column: Array) -> Array:
     """Dense ranks from 0. NaNs tie, and come last."""
     if is_number(column.dtype):
-        return sorted_numbers(column, True, ONLY_INVERSE)[1].inverse
+        return sorted_numbers(frozen(column), True, ONLY_INVERSE)[1].inverse
     if column.dtype.kind not in "OT":
         return np.unique(column, return_inverse=True)[1]
     _, groups = sorted_numbers(object_codes(column), True, Wanted(first=True, inverse=True, counts=False))
     return object_order(column[groups.first]).argsort()[groups.inverse]
 
 
-def _digits(column: Array, room: int) -> tuple[Array, int, bool]:
-    """Unsigned integers that sort as the column does, their width, and whether most of them differ."""
+def _digits(column: Array, room: int) -> tuple[Source, Range, bool]:
+    """Keys that sort as the column does, their range, and whether most of them differ."""
     if column.dtype.kind in "biu":
-        lowest = column.min()
-        bits = (int(column.max()) - int(lowest)).bit_length()
+        source = column_source(column)
+        (extent,) = key_ranges([source])
+        bits = extent.span.bit_length()
         # Wide integers that repeat, such as ids, would fill the word and decide little.
-        repeats = bits > 32 and column.size > FEW and 8 * estimate(number_source(column)).distinct < column.size
-        if bits <= room and not repeats:
-            return np.subtract(column, lowest, dtype=np.uint64, casting="unsafe"), bits, False
-    ranks = _ranks(column)
-    highest = int(ranks.max())
-    return ranks.view(np.uint64), highest.bit_length(), 2 * highest > column.size
+        if bits <= room and not (bits > 32 and column.size > FEW and 8 * estimate(source).distinct < column.size):
+            return source, extent, False
+    source = number_source(as_words(_ranks(column)))
+    (extent,) = key_ranges([source])
+    return source, extent, 2 * extent.span > column.size
 
 
-def _extend(word: Array, used: int, column: Array | None, columns: Iterator[Array], rows: Array | None) -> Array | None:
-    """Append to `word`, of `used` bits, as many columns as are worth it. Returns the first one left over."""
-    while column is not None and used < 56:
-        digits, bits, decisive = _digits(column.copy() if rows is None else column[rows], 64 - used)
-        if used + bits > 64:
+def _next_word(
+    ties: Array | None, column: Array | None, columns: Iterator[Array], rows: Array | None
+) -> tuple[Array, Array | None]:
+    """Pack the ascending numbers of the `ties` so far with as many columns as are worth it. Also the next column."""
+    sources, ranges = ([], []) if ties is None else ([number_source(ties)], [Range(0, int(ties[-1]))])
+    while column is not None and (used := bits_for(ranges)) < FULL_WORD:
+        source, extent, decisive = _digits(column if rows is None else take(column, rows), 64 - used)
+        if bits_for([*ranges, extent]) > 64:
             break
-        if bits:
-            word <<= bits
-            word |= digits
-        used, column = used + bits, next(columns, None)
+        if extent.span or not sources:
+            sources, ranges = [*sources, source], [*ranges, extent]
+        column = next(columns, None)
         if decisive:
             break
-    return column
+    return packed(sources, ranges), column
+
+
+def lexical_runs(columns: Iterator[Array], n: int) -> tuple[Array, Array]:
+    """The stable order of `n` rows, and ascending uint64 that are equal where neighbours in it tie. NaNs tie."""
+    if (column := next(columns, None)) is None:
+        return np.arange(n), np.zeros(n, np.uint64)
+    word, column = _next_word(None, column, columns, None)
+    order, word = stable_order(word)
+    labels, places, differs = word, None, None  # `places` are those in `order` that `word` is for; None is all.
+    while column is not None:
+        is_head = np.concatenate(([True], word[1:] != word[:-1], [True]))
+        tied = np.flatnonzero(~(is_head[:-1] & is_head[1:]))
+        if not tied.size:
+            break
+        if differs is None:
+            differs = is_head[:-1].copy()
+        places = tied if places is None else take(places, tied)
+        rows = take(order, places)
+        word, column = _next_word(is_head[tied].cumsum(dtype=np.uint64), column, columns, rows)
+        by_word, word = stable_order(word)
+        order[places], differs[places[1:]] = take(rows, by_word), word[1:] != word[:-1]
+    return order, labels if differs is None else differs.cumsum(dtype=np.uint64)
 
 
 def lexical_order(x: Array) -> Array:
@@ -81,28 +110,20 @@ def lexical_order(x: Array) -> Array:
             return x.argsort(kind="stable")
         if x.shape[1] <= 8 and is_number(x.dtype):
             return np.lexsort(x.T[::-1])
-    return lexical_runs(x)[0]
+    return lexical_runs(columns_of(x), len(x))[0]
 
 
-def lexical_runs(x: Array) -> tuple[Array, Array]:
-    """The same order, and for each place in it whether the entry differs from the one before. NaNs tie."""
-    order, differs = np.arange(len(x)), np.arange(len(x)) == 0
-    places, rows = order, None  # The places in `order` that still tie, and the rows now there.
-    word, used = np.zeros(len(x), np.uint64), 0
-    columns = _columns(x)
-    column = next(columns, None)
-    while places.size > 1 and column is not None:
-        column = _extend(word, used, column, columns, rows)
-        by_word = ascending(word)
-        word = take(word, by_word)
-        is_head = np.concatenate(([True], word[1:] != word[:-1], [True]))
-        if rows is None:
-            order, rows, differs = by_word, by_word, is_head[:-1].copy()
-        else:
-            rows = take(rows, by_word)
-            order[places], differs[places] = rows, is_head[:-1]
-        if column is not None:
-            tied = np.flatnonzero(~(is_head[:-1] & is_head[1:]))
-            places, rows, word = places[tied], rows[tied], is_head[tied].cumsum(dtype=np.uint64)
-            used = int(word[-1]).bit_length() if tied.size else 0
-    return order, differs
+def text_order(text: Text) -> Array:
+    """The ascending order of distinct strings: by their openings, padded to one width, and then by Python."""
+    n, lengths = len(text), text.spans[:, LENGTH]
+    if n <= FEW:
+        return object_order(text.objects())
+    width = min(int(lengths.max()), 2 * int(lengths.mean()) + 16)
+    openings, rows = Text(text.spans.copy(), text.owner, True), np.zeros((n, width), np.uint8)
+    openings.spans[:, LENGTH] = np.minimum(lengths, width)
+    openings.copy_to(rows.reshape(-1), np.arange(n) * width)
+    order, labels = lexical_runs(iter(rows.T), n)
+    ties = np.concatenate(([False], labels[1:] == labels[:-1], [False]))
+    if (places := np.flatnonzero(ties[:-1] | ties[1:])).size:
+        order[places] = order[places][object_order(text[order[places]].objects())]
+    return order

@@ -4,32 +4,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastrand._core import launch
+from fastrand._core import scratch
 from fastrand._core.compile import Array
+from fastrand._kernels.common.order import FEW, stable_order
+from fastrand._kernels.common.sort import sort_in_place, sorted_copy
 from fastrand._kernels.common.take import inverted, look_up, take
+from fastrand._kernels.hash.groups import Groups, group_at_once
 from fastrand._kernels.hash.keys import TILE, Source, as_words, number_source
-from fastrand._kernels.hash.table import SHORT, Groups, group_short
 from fastrand._kernels.unique.buckets import group_in_buckets
-from fastrand._kernels.unique.chunks import group_in_chunks
-from fastrand._kernels.unique.common import without_common
+from fastrand._kernels.unique.chunks import Chunks, Plan, plan_for
 from fastrand._kernels.unique.estimate import Estimate, estimate
-from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.unique.presorted import group_presorted
 from fastrand._kernels.unique.runs import Runs, runs_at_once
-from fastrand._kernels.common.sort import sort_in_place, sorted_copy
 
 INT64: np.dtype[Any] = np.dtype(np.int64)
 NOTHING, NO_PARTS = np.empty(0, INT64), np.empty((0, 0), INT64)
 NO_GROUPS = Groups(NOTHING, NOTHING, NOTHING)
 # Up to these lengths, NumPy's sort, argsort and stable argsort cost less than any plan of ours.
 ALWAYS_SORT = {1: 1 << 15, 2: 1 << 15, 4: 1 << 17, 8: 1 << 17}  # By width: narrow types have few values to count.
-ALWAYS_ARGSORT, ALWAYS_STABLE = 12_000, 2_000
+ALWAYS_ARGSORT, ALWAYS_STABLE = 12_000, FEW
 # Hashing first pays once a key repeats this often, against a sort and against an argsort.
 REPEATS_TO_BEAT_SORT, REPEATS_TO_BEAT_ARGSORT = 32, 8
 CACHED_SORT = 1 << 22  # Bytes. A sort that stays in cache is harder to beat.
-MOST_UNCOMMON = 0.5  # Counting the common values before a sort pays if it leaves at most this share.
-MOST_SIFTED = 3_000  # With more keys than this, so many lose their slot in the sieve that a hash table is quicker,
-LONG_TAIL = 16  # unless rare keys multiply their number by this.
+MOST_UNCOMMON = 0.4  # Counting the common values before a sort pays if it leaves at most this share.
+SIFTED_KEYS = 1 << 13  # How many to count. What is spilled costs a sort less than it costs a partition.
+SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
 
 
 class Wanted(NamedTuple):
@@ -41,34 +40,37 @@ class Wanted(NamedTuple):
     dtype: np.dtype[Any] = INT64  # Of the inverse and the counts, in first-seen order.
 
     def new_inverse(self, n: int) -> Array:
-        return np.empty(n if self.inverse else 0, self.dtype)
+        return (
+            scratch.empty(n if self.inverse else 0, self.dtype) if n > FEW else np.empty(n * self.inverse, self.dtype)
+        )
 
 
-def is_number(dtype: np.dtype[Any]) -> bool:
-    """Whether `number_source` takes it."""
-    return dtype.kind in "iufbmM" and dtype.char != "g"
+def _in_chunks(source: Source, guess: Estimate, plan: Plan | None, inverse: Array) -> Groups | None:
+    if plan is None or not (chunks := Chunks(source, guess, plan, inverse)).count():
+        return None
+    if groups := chunks.at_once():
+        return groups
+    starts, keys, positions = chunks.survivors(with_keys=True)
+    ids = scratch.empty(keys.size, np.int32 if keys.size < 2**31 else INT64)
+    group = group_at_once if keys.size <= 4 * SHORT else group_in_buckets
+    return chunks.merged(starts, positions, group(number_source(keys), ids))
 
 
 def first_seen(source: Source, inverse: Array) -> Groups:
     """Group keys in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
     if source.length <= SHORT:
-        return group_short(source, inverse)
+        return group_at_once(source, inverse)
     guess = estimate(source)
     if guess.may_ascend and (groups := group_presorted(source, inverse)):
         return groups
-    return group_in_chunks(source, guess, inverse) or group_in_buckets(source, inverse)
+    return _in_chunks(source, guess, plan_for(source.length, guess), inverse) or group_in_buckets(source, inverse)
 
 
-def ascending(x: Array) -> Array:
-    """The stable order of numbers."""
-    return x.argsort(kind="stable") if x.size <= ALWAYS_STABLE else stable_order(x)[0]
-
-
-def reordered(values: Array, groups: Groups, order: Array) -> tuple[Array, Groups]:
+def reordered(groups: Groups, order: Array) -> Groups:
     """Put the groups in another order. Their inverse is changed in place."""
     if groups.inverse.size:
         look_up(inverted(order), groups.inverse)
-    return take(values, order), Groups(take(groups.first, order), groups.inverse, take(groups.counts, order))
+    return Groups(take(groups.first, order), groups.inverse, take(groups.counts, order))
 
 
 def _sort_short(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
@@ -96,20 +98,35 @@ def _restore_zero_and_nans(x: Array, values: Array) -> None:
     zeros = values[zero : zero + 1]
     for targets, matches in ((zeros[: np.count_nonzero(zeros == 0)], np.logical_not), (values[nans:], np.isnan)):
         start = filled = 0
-        while filled < targets.size:
+        while filled < targets.size and start < x.size:
             part = x[start : start + min(start + TILE, SHORT)]
             found = part[matches(part)][: targets.size - filled]
             targets[filled : filled + found.size] = found
             start, filled = start + part.size, filled + found.size
 
 
-def _sort_long(x: Array, equal_nan: bool, wanted: Wanted, sift: bool) -> tuple[Array, Groups]:
-    rest, common, dropped = without_common(x, equal_nan) if sift else (x, NOTHING, NOTHING)
-    order, ordered = stable_order(x) if wanted.first or wanted.inverse else (NOTHING, sorted_copy(rest, overwrite=sift))
+def _sifted(x: Array, source: Source, guess: Estimate) -> tuple[Array, Array, Array] | None:
+    """Drop the repeats of common numbers. Returns what is left; those numbers; and how many each lost."""
+    plan = plan_for(x.size, guess, SIFTED_KEYS)
+    if not (plan and plan.spilled and (chunks := Chunks(source, guess, plan, NOTHING)).count()):
+        return None
+    starts, _, positions = chunks.survivors(with_keys=False)
+    rest, counts = take(x, positions), [chunks.tables.counts(row) for row in range(plan.rows)]
+    common = np.concatenate([rest[start : start + each.size] for start, each in zip(starts, counts, strict=False)])
+    dropped = np.concatenate(counts) - 1
+    return rest, common[dropped > 0], dropped[dropped > 0]
+
+
+def _sort_long(
+    x: Array, equal_nan: bool, wanted: Wanted, sifted: tuple[Array, Array, Array] | None
+) -> tuple[Array, Groups]:
+    rest, common, dropped = sifted or (x, NOTHING, NOTHING)
+    needs_order = wanted.first or wanted.inverse
+    order, ordered = stable_order(x) if needs_order else (NOTHING, sorted_copy(rest, overwrite=rest is not x))
     runs = Runs(number_source(ordered, equal_nan))
-    first, counts = (np.empty(runs.size if asked else 0, INT64) for asked in (wanted.first, wanted.counts))
+    first, counts = (scratch.empty(runs.size if asked else 0, INT64) for asked in (wanted.first, wanted.counts))
     values, inverse = runs.values(as_words(ordered), counts).view(x.dtype), wanted.new_inverse(x.size)
-    if sift and wanted.counts:
+    if common.size and wanted.counts:
         rising = common.argsort()  # A search for ascending values stays in cache.
         np.add.at(counts, values.searchsorted(common[rising]), dropped[rising])
     if order.size:
@@ -117,12 +134,6 @@ def _sort_long(x: Array, equal_nan: bool, wanted: Wanted, sift: bool) -> tuple[A
     elif x.dtype.kind == "f":
         _restore_zero_and_nans(x, values)
     return values, Groups(first, inverse, counts)
-
-
-def _is_worth_sifting(x: Array, guess: Estimate) -> bool:
-    most_uncommon = MOST_UNCOMMON / 3 if x.nbytes < CACHED_SORT else MOST_UNCOMMON
-    # What is not common is copied on one thread, so the more threads, the less of it there may be.
-    return x.itemsize > 2 and 1 - guess.common < most_uncommon / launch.threads_for(x.size / 8)
 
 
 def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Groups]:
@@ -134,14 +145,15 @@ def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Gr
     guess = estimate(source)
     if guess.may_ascend and (groups := group_presorted(source, wanted.new_inverse(x.size))):
         return take(x, groups.first), groups
-    repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if x.nbytes < CACHED_SORT else 1)
-    sift = not needs_order and _is_worth_sifting(x, guess)
-    sifting_wins = sift and guess.distinct <= max(MOST_SIFTED, guess.likely / LONG_TAIL)
-    if guess.likely * repeats <= x.size and not sifting_wins:
+    is_cached = x.nbytes < CACHED_SORT
+    mostly_common = 1 - guess.common < MOST_UNCOMMON / (3 if is_cached else 1)
+    if mostly_common and not needs_order and (sifted := _sifted(x, source, guess)):
+        return _sort_long(x, equal_nan, wanted, sifted)
+    repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if is_cached else 1)
+    if guess.likely * repeats <= x.size:
         inverse = wanted.new_inverse(x.size)
-        groups = group_short(source, inverse) if x.size <= SHORT else group_in_chunks(source, guess, inverse)
-        if groups:
-            values = take(x, groups.first)
-            return reordered(values, groups, ascending(values))
+        if groups := _in_chunks(source, guess, plan_for(x.size, guess), inverse):
+            order, values = stable_order(take(x, groups.first))
+            return values, reordered(groups, order)
         del inverse
-    return _sort_long(x, equal_nan, wanted, sift)
+    return _sort_long(x, equal_nan, wanted, None)

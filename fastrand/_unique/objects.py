@@ -1,19 +1,27 @@
 """Python objects and variable-width strings, which become numbers by way of a dict."""
 
 import itertools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from fastrand._core.compile import Array
+from fastrand._core.inputs.text import SLICE
 
 NEVER_NAN = {str, bytes, int, bool, type(None)}
-SLICE = 1 << 16  # Only this many Python strings exist at once, beyond the distinct ones.
 
 
 def _is_nan(item: Any) -> bool:
     differs = item != item
     return differs is True or differs is np.True_  # pandas.NA answers with itself.
+
+
+def _nan_test(x: Array, items: Iterable[Any]) -> Callable[[Any], bool] | None:
+    """What tells the NaNs among these items of `x`, if there can be any. StringDType's nulls count as NaNs."""
+    if x.dtype.kind == "T":
+        return (lambda item: not isinstance(item, str)) if hasattr(x.dtype, "na_object") else None
+    return None if NEVER_NAN.issuperset(map(type, items)) else _is_nan
 
 
 def _order(items: list[Any]) -> list[int]:
@@ -43,8 +51,8 @@ def object_codes(x: Array) -> Array:
     except TypeError:
         return _codes_by_sorting(x)
     codes = first.astype(np.float64)
-    if not NEVER_NAN.issuperset(map(type, seen)):
-        codes[[position for item, position in seen.items() if _is_nan(item)]] = np.nan
+    if is_nan := _nan_test(x, seen):
+        codes[[position for item, position in seen.items() if is_nan(item)]] = np.nan
         codes = codes[first]
     return codes
 
@@ -52,7 +60,9 @@ def object_codes(x: Array) -> Array:
 def object_order(distinct: Array) -> Array:
     """The ascending order of a 1-D array of objects. NaNs, which no comparison can place, go last."""
     items = distinct.tolist()
-    if NEVER_NAN.issuperset(map(type, items)):
+    if not (test := _nan_test(distinct, items)):
         return np.array(_order(items), np.int64)
-    is_nan = np.array([_is_nan(item) for item in items], np.bool_)
+    is_nan = np.array([test(item) for item in items], np.bool_)
+    if distinct.dtype.kind == "T" and not np.isnan(distinct[is_nan]).all():
+        raise ValueError(f"x has nulls of {distinct.dtype}, which have no order; drop them or pass sorted=False")
     return np.append(np.flatnonzero(~is_nan)[_order(distinct[~is_nan].tolist())], np.flatnonzero(is_nan))

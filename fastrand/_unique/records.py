@@ -3,19 +3,23 @@
 Each becomes a row of bytes that are equal exactly when the values are.
 """
 
-import itertools
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from fastrand._core import scratch
 from fastrand._core.compile import Array
-from fastrand._kernels.hash.keys import SEED, WORDS, number_source
-from fastrand._kernels.hash.table import Groups
+from fastrand._core.inputs import frozen
+from fastrand._kernels.common.packing import keys_of
+from fastrand._kernels.hash.groups import Groups
+from fastrand._kernels.hash.keys import WORDS, is_number, number_source
 from fastrand._kernels.unique.rows import groups_are_exact, row_source
+from fastrand._unique.fingerprinted import seeds
 from fastrand._unique.numbers import Wanted, first_seen
 from fastrand._unique.objects import object_codes
 
+FEW_FLOATS = 1 << 12  # For fewer, NumPy's three passes cost less than a launch.
 X87_MANTISSA_BITS, X87_BYTES = 63, 10  # The rest of such a long double is padding, and holds anything.
 
 
@@ -40,7 +44,10 @@ def _canonical(field: Array, equal_nan: bool) -> tuple[Array, Array | None]:
     if field.dtype.kind in "mM" and not equal_nan:
         return _bytes_of(field), np.isnat(field)
     if field.dtype.kind not in "fc":
-        return _bytes_of(field), None
+        return _bytes_of(field.view(np.uint8) != 0 if field.dtype.kind == "b" else field), None
+    if is_number(field.dtype) and field.size >= FEW_FLOATS:
+        keys = keys_of(number_source(frozen(field).reshape(-1)), WORDS[field.itemsize])
+        return _bytes_of(keys.reshape(field.shape)), None if equal_nan else np.isnan(field)
     with np.errstate(invalid="ignore"):  # A signalling NaN.
         field = np.add(field, 0, order="C")  # -0.0 + 0 is 0.0.
     is_nan = np.isnan(field)
@@ -80,8 +87,8 @@ def group_records(x: Array, equal_nan: bool, wanted: Wanted) -> Groups:
     if width in WORDS:
         words = np.require(rows.reshape(-1).view(WORDS[width]), requirements="A")
         return first_seen(number_source(words), wanted.new_inverse(n))
-    inverse = np.empty(n, wanted.dtype)
-    for seed in itertools.count(SEED):  # Among ten million distinct rows, one try in 400,000 fails.
+    inverse = scratch.empty(n, wanted.dtype)
+    for seed in seeds():
         source = row_source(rows, seed)
         groups = first_seen(source, inverse)
         if groups_are_exact(source, groups.first, inverse):

@@ -1,42 +1,60 @@
 """Calls that reach the kernels of `unique` and `unique_with_counts`."""
 
-import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from fastrand._core.compile import Array
 from fastrand._kernels.common.sort import MIN_PARALLEL
 from fastrand._unique.api import unique, unique_with_counts
+from fastrand._warmup._table import Example, integers, uniform
 
-LONG = 200_000  # Past every threshold for short input.
-
-
-def _every_way(x: Array) -> None:
-    for index_type in (np.int64, np.int32):
-        unique_with_counts(x, index_type)
-    unique(x, return_counts=True)
-    unique(x, return_inverse=True)
+SIZES = 10, 5000, 140_000  # The last is past every threshold for short input.
 
 
-def _for_dtype(dtype: str) -> None:
-    spread = np.arange(LONG) * 0x1F3D5B79A1C3E5F7  # Wraps around, to fill all 64 bits.
-    x = (spread / 2**50 if dtype[0] == "f" else spread).astype(dtype)
-    runs = np.sort(x[np.arange(LONG) % 5000])
-    for part in (x[:100], runs, runs[::-1], x[np.arange(LONG) % 100], x):
-        _every_way(part)
+def long_tail(size: int, seed: int = 0) -> Array:
+    """Ids from a power law, with about one distinct in seven."""
+    u = 1 - uniform(size, seed)
+    return np.minimum(1 / (u * u * u * u), 1e15).astype(np.int64) * 7919
 
 
-def _for_rows(dtype: str) -> None:
-    ids = np.arange(LONG).repeat(3).reshape(-1, 3)
-    for x in (ids % 99, ids % 9999, ids, ids * ids):
-        unique(x.astype(dtype), return_inverse=True, axis=0)
+def _words(size: int) -> Array:
+    return (integers(size // 3 + 1, size) * 7919).astype("U12")
 
 
-def jobs() -> Iterator[tuple[str, Callable[[], object]]]:
-    for dtype in ("int64", "int32", "int16", "int8", "float64", "float32", "float16", "U20"):
-        yield f"unique, {dtype}", functools.partial(_for_dtype, dtype)
-    for dtype in ("int64", "int32", "uint8", "float64", "float32"):
-        yield f"unique rows, {dtype}", functools.partial(_for_rows, dtype)
-    yield "unique, objects", lambda: _every_way(np.arange(LONG).astype(str).astype(object))
-    yield "unique, parallel sort", lambda: [unique(np.arange(MIN_PARALLEL, 0, -1, dtype=word)) for word in ("i4", "i8")]
+NUMBERS: dict[str, Callable[[int], Array]] = {
+    "long tail": long_tail,
+    "sorted": lambda size: np.sort(integers(size // 7 + 1, size)),
+    "strided int32": lambda size: integers(70_000, 2 * size).astype(np.int32)[::2],
+    "float32": lambda size: (uniform(size) / (1 - uniform(size, 1))).astype(np.float32),
+    "uint8": lambda size: integers(200, size).astype(np.uint8),
+}
+OTHERS: dict[str, Callable[[int], Array]] = {
+    "times": lambda size: integers(10**9, size).astype("M8[s]"),
+    "complex": lambda size: (integers(400, 2 * size) / 100).view(complex),
+    "strings": _words,
+    "StringDType": lambda size: _words(size).astype("T"),
+    "objects": lambda size: _words(size).astype(object),
+    "integer rows": lambda size: integers(60, 3 * size).reshape(-1, 3),
+    "float rows": lambda size: integers(60, 3 * size).reshape(-1, 3) / 10,
+}
+CALLS: dict[str, Callable[[Array], object]] = {
+    "unique_with_counts": unique_with_counts,
+    "unique": unique,
+    "unique with counts": partial(unique, return_counts=True, axis=0),
+    "unique with inverse": partial(unique, return_inverse=True),
+}
+
+
+def _example(call: str, name: str, data: Callable[[int], Array], sizes: tuple[int, ...] = SIZES) -> Example:
+    return Example(f"{call}, {name}", CALLS[call], lambda size: (data(size),), sizes)
+
+
+EXAMPLES = [
+    *(_example(call, name, data) for name, data in NUMBERS.items() for call in CALLS),
+    *(_example("unique with counts", name, data, (10, 70_000)) for name, data in OTHERS.items()),
+    *(_example(call, "many, with a long tail", long_tail, (MIN_PARALLEL + 1,)) for call in CALLS),
+    _example("unique with inverse", "many floats", uniform, (MIN_PARALLEL + 1,)),
+    Example("unique_with_counts, int32", partial(unique_with_counts, dtype=np.int32), lambda n: (long_tail(n),), SIZES),
+]

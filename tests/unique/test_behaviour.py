@@ -143,7 +143,7 @@ def test_columns(column, values, repeats):
     held = COLUMNS[column](values * repeats)
     out, index, count = fr.unique_with_counts(held)
     assert out.tolist() == [values[0], values[1], values[3]]
-    assert out.dtype == np.asarray(held).dtype
+    assert out.dtype == (object if isinstance(values[0], str) else np.asarray(held).dtype)
     assert_same((index, count), ([0, 1, 0, 2] * repeats, [2 * repeats, repeats, repeats]))
     assert_same(fr.unique(held, **EVERYTHING), np.unique(np.asarray(held), **EVERYTHING))
 

@@ -1,7 +1,8 @@
 """Inputs long enough for the tables, the buckets and the parallel sort."""
 
-import gc
-import weakref
+import contextlib
+import itertools
+import threading
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,10 @@ import pytest
 
 import fastrand as fr
 from fastrand._core import launch
-from fastrand._kernels.unique import buckets, chunks, common, rows, sort
-from fastrand._unique import records
+from fastrand._kernels.common import sort
+from fastrand._kernels.unique import buckets, chunks, rows
+from fastrand._unique import numbers, records
+from tests.support.process import run_python
 from tests.unique.oracles import EVERYTHING, assert_same, check_every_way, in_first_seen_order
 from tests.unique.patterns import PATTERNS, drawn
 
@@ -58,51 +61,79 @@ def test_the_paths_of_huge_inputs(monkeypatch, rng):
     monkeypatch.setattr(launch, "MAX_NANOSECONDS_PER_LAUNCH", 100_000)
     monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
     monkeypatch.setattr(buckets, "MAX_NARROW", 0)
+    monkeypatch.setattr(buckets, "STRETCH", 50_000)
+    monkeypatch.setattr(chunks, "MAX_KEYS", 0)
     check_every_way(PATTERNS["float64"](rng))
 
 
-@pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize("name", ["steep zipf", "long-tailed floats", "common but never sampled"])
-def test_common_values_are_counted_over_many_launches(name, threads, monkeypatch, rng):
-    monkeypatch.setattr(common, "launch", type("Planner", (), {"threads_for": lambda _: threads}))
-    monkeypatch.setattr(common, "STRETCH", 7_001)
-    x = PATTERNS[name](rng)
-    rest, dropped_values, dropped = common.without_common(x, equal_nan=True)
-    np.testing.assert_array_equal(np.sort(np.append(rest, dropped_values.repeat(dropped))), np.sort(x))
-    assert rest.size < x.size / 5 or name == "common but never sampled"
+@pytest.mark.parametrize("tables", [1, 3])
+@pytest.mark.parametrize("capacity", [512, 3000])
+@pytest.mark.parametrize(
+    "name", ["zipf", "long-tailed floats", "a rare distinct head", "few then distinct", "narrow range with an outlier"]
+)
+def test_a_full_table_spills(name, capacity, tables, monkeypatch, rng):
+    monkeypatch.setattr(numbers, "plan_for", lambda *_: chunks.Plan(tables, capacity, capacity, 0.01))
+    monkeypatch.setattr(chunks, "STRETCH", 30_001)
+    check_every_way(PATTERNS[name](rng))
 
 
-def test_a_sorted_copy_is_freed_without_the_garbage_collector(monkeypatch, rng):
-    monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
-    x = PATTERNS["half distinct"](rng)
-    sort.sorted_copy(x)  # The compiler has cycles of its own.
-    gc.disable()
+@pytest.mark.parametrize("n", [1000, 600_000])
+def test_negative_float16_sort_as_numbers(n):
+    x = np.repeat(np.float16([-1, -2]), [n - 5, 5])
+    assert_same(fr.unique(x, return_counts=True), (np.float16([-2, -1]), [5, n - 5]))
+    every = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    np.testing.assert_array_equal(sort.sorted_copy(every), np.sort(every.astype(np.float32)))
+
+
+def test_exit_while_a_daemon_thread_sorts():
+    run_python(
+        """
+        import threading, time, numpy as np, fastrand as fr
+        x = np.random.default_rng(0).random(2_000_000)
+        fr.unique(x)
+        def forever():
+            while True:
+                fr.unique(x)
+        threading.Thread(target=forever, daemon=True).start()
+        time.sleep(0.1)
+        """
+    )
+
+
+@pytest.mark.parametrize("name", ["few", "zipf", "half distinct", "narrow range", "float64", "ascending"])
+def test_input_that_changes_meanwhile_gives_positions_in_range(name, rng):
+    x, stop = PATTERNS[name](rng)[:300_000].copy(), threading.Event()
+    versions = x.copy(), drawn(rng, 10**6, x.size).astype(x.dtype)
+
+    def rewrite():
+        for version in itertools.cycle(versions):
+            x[:] = version
+            if stop.is_set():
+                return
+
+    (writer := threading.Thread(target=rewrite)).start()
     try:
-        result = weakref.ref(sort.sorted_copy(x))
-        assert result() is None
+        for held, in_order in itertools.product((x, x.reshape(-1, 2)), (True, False)):
+            with contextlib.suppress(RuntimeError):
+                values, first, inverse, counts = fr.unique(held, axis=0, sorted=in_order, **EVERYTHING)
+                assert 0 <= first.min() <= first.max() < counts.sum() == len(held)
+                assert 0 <= inverse.min() <= inverse.max() < len(values)
+        assert np.array_equal(np.sort(fr.group_indices(x).order), np.arange(x.size))
+        assert fr.unique(x, return_counts=True).counts.sum() == x.size
     finally:
-        gc.enable()
-
-
-@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
-def test_an_error_in_a_sorting_thread_is_raised(error, monkeypatch, rng):
-    def fail(_):
-        raise error
-
-    monkeypatch.setattr(sort, "MAX_PER_SORT", 20_000)
-    monkeypatch.setattr(sort, "sort_in_place", fail)
-    with pytest.raises(error):
-        fr.unique(PATTERNS["half distinct"](rng))
+        stop.set()
+        writer.join()
 
 
 def test_an_overfull_bucket_is_partitioned_again(monkeypatch, rng):
-    real, turns = buckets.new_tables, []
+    real, turns = buckets.Tables, []
 
-    def too_small_at_first(rows, slots, capacity):
+    def too_small_at_first(rows, capacity, slots):
         turns.append(capacity)
-        return real(rows, slots, capacity if len(turns) > 1 else 10)
+        return real(rows, capacity if len(turns) > 1 else 10, slots)
 
-    monkeypatch.setattr(buckets, "new_tables", too_small_at_first)
+    monkeypatch.setattr(buckets, "Tables", too_small_at_first)
+    monkeypatch.setattr(numbers, "plan_for", lambda *_: None)
     x = PATTERNS["half distinct"](rng)
     assert_same(fr.unique(x, sorted=False, **EVERYTHING), in_first_seen_order(x))
     assert len(turns) == 2

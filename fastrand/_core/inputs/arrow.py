@@ -132,7 +132,7 @@ def _values(chunk: _Chunk) -> Array | Text:
         sizes = chunk.buffer(last, np.int64, 0, last - 2).tolist()
         buffers = [chunk.buffer(2 + number, np.uint8, 0, size) for number, size in enumerate(sizes)]
         return Text.from_views(chunk.entries("V16").view(np.uint32).reshape(-1, 4), buffers, form == "vz")
-    if form.startswith("w:"):
+    if form.startswith("w:") and form != "w:8":  # polars exports its Python objects so, as addresses.
         width = int(form[2:])
         data = chunk.buffer(1, np.uint8, chunk.start * width, chunk.length * width)
         return Text.between(data, np.arange(chunk.length + 1) * width, True)
@@ -199,8 +199,10 @@ def _joined(parts: list[Column]) -> Column:
     whole = Text.concatenate(values) if isinstance(model.values, Text) else np.concatenate(values)
     if model.codes is None:
         return Column(whole, None, nulls)
-    starts = np.cumsum([0, *map(len, values)])
-    codes = [np.add(part.codes, start, dtype=np.int64, casting="unsafe") for part, start in zip(parts, starts, strict=False)]  # type: ignore[arg-type]
+    codes, start = [], 0
+    for part in parts:
+        codes.append(np.asarray(part.codes, np.int64) + start)
+        start += len(part.values)
     return Column(whole, np.concatenate(codes), nulls)
 
 

@@ -3,6 +3,7 @@
 Every span is checked against its buffer as it is made, so the kernels that follow spans check nothing.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -160,15 +161,22 @@ class Text:
         """Write string i to `out` at `edges[i]`. There must be room."""
         _copy(blocks(len(self), BLOCK), min(len(self), BLOCK) * COPY_NS, self.spans, edges, out)
 
+    def gathered(self, gap: int = 0) -> tuple[Array, Array]:
+        """A copy of the strings side by side, each followed by `gap` NULs, and their edges in it."""
+        edges = self.edges(gap)
+        data = scratch.empty(edges[-1], np.uint8)
+        if gap:
+            data.fill(0)
+        self.copy_to(data, edges)
+        return data, edges
+
     def objects(self) -> Array:
         """The strings as Python objects."""
-        edges = self.edges(gap=1)
-        data = np.zeros(edges[-1], np.uint8)
-        self.copy_to(data, edges)
+        data, edges = self.gathered(gap=1)
         items: list[Any]
         if data.size - np.count_nonzero(data) == len(self):
             items = data.tobytes().split(b"\0") if self.binary else str(data.data, "utf-8", "surrogatepass").split("\0")
         else:
-            items = [data[start : stop - 1].tobytes() for start, stop in zip(edges, edges[1:], strict=False)]
+            items = [data[start : stop - 1].tobytes() for start, stop in itertools.pairwise(edges)]
             items = items if self.binary else [item.decode(errors="surrogatepass") for item in items]
         return np.fromiter(items, object, len(self))

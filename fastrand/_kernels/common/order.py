@@ -6,26 +6,18 @@ too many of those, the keys are sorted a digit at a time instead.
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, u64
+from fastrand._core import scratch
+from fastrand._core.compile import Array, helper, u64
 from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
+from fastrand._kernels.common.packing import key_ranges, signed
+from fastrand._kernels.common.sort import sorted_copy
 from fastrand._kernels.common.take import take
 from fastrand._kernels.hash.keys import TILE, Source, as_words, load, number_source
-from fastrand._kernels.common.sort import sorted_copy
 
 BLOCK = 32 * TILE
 PASS_NS = 0.5
-
-
-@step
-def _find_range(block: int, source: Source, extremes: Array) -> None:
-    keys, lowest, highest = stack(TILE, np.uint64), u64(-1), u64(0)
-    for start in range(block * BLOCK, min((block + 1) * BLOCK, source.length), TILE):
-        length = min(TILE, source.length - start)
-        load(source, start, keys[:length])
-        for i in range(length):
-            lowest, highest = min(lowest, keys[i]), max(highest, keys[i])
-    extremes[0, block], extremes[1, block] = lowest, highest
+FEW = 2_000  # Up to here, NumPy's own stable argsort is quicker.
 
 
 @step
@@ -75,11 +67,11 @@ def _repair(block: int, edges: Array, source: Source, words: Array, order: Array
     done[block] = True
 
 
-def _order_by_digit(x: Array, lowest: np.uint64, dropped_bits: int) -> tuple[Array, Array]:
+def _order_by_digit(x: Array, lowest: int, dropped_bits: int) -> tuple[Array, Array]:
     """The stable order of as many bits of each key as fit, and block edges that cut no run of ties."""
     blocks, position_bits = -(-x.size // BLOCK), x.size.bit_length()
-    packed = np.empty(x.size, np.uint64)
-    _pack(blocks, BLOCK * PASS_NS, number_source(x), i64(lowest.view(np.int64)), dropped_bits, position_bits, packed)
+    packed = scratch.empty(x.size, np.uint64)
+    _pack(blocks, BLOCK * PASS_NS, number_source(x), signed(lowest), dropped_bits, position_bits, packed)
     packed = sorted_copy(packed, overwrite=True)
     edges = np.append(packed.searchsorted(packed[::BLOCK] >> position_bits << position_bits), x.size)
     _unpack(blocks, BLOCK * PASS_NS, position_bits, packed)
@@ -87,12 +79,13 @@ def _order_by_digit(x: Array, lowest: np.uint64, dropped_bits: int) -> tuple[Arr
 
 
 def stable_order(x: Array) -> tuple[Array, Array]:
-    """``order = np.argsort(x, kind="stable")`` and ``x[order]``, for one or more numbers that `number_source` takes."""
+    """``order = np.argsort(x, kind="stable")`` and ``x[order]``, for numbers that `number_source` takes."""
+    if x.size <= FEW:
+        order = x.argsort(kind="stable")
+        return order, x.take(order)
     blocks, room = -(-x.size // BLOCK), 64 - x.size.bit_length()
-    extremes = np.empty((2, blocks), np.uint64)
-    _find_range(blocks, BLOCK * PASS_NS, number_source(x), extremes)
-    lowest = extremes[0].min()
-    key_bits = int(extremes[1].max() - lowest).bit_length()
+    ((lowest, span),) = key_ranges([number_source(x)])
+    key_bits = span.bit_length()
     order, edges = _order_by_digit(x, lowest, max(key_bits - room, 0))
     ordered = take(x, order)
     if key_bits <= room:

@@ -1,24 +1,23 @@
 """NumPy's vectorised sort on every core: partition by value, then have the pool's threads sort the buckets.
 
-They call back into Python for it, and NumPy releases the GIL while it sorts. Python threads would
-have to share the cores with the pool's, which spin for a while after each launch.
+They call the C function behind `ndarray.sort`, which NumPy's C API names for each dtype. It needs no interpreter.
 """
 
 import ctypes
+import functools
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
 
-from fastrand._core import launch
-from fastrand._core.compile import Array, u16, u64
-from fastrand._core.llvm.emit import INT64, Definition, intrinsic
-from fastrand._core.llvm.intrinsics import stack
-from fastrand._core.tasks import step
+from fastrand._core import launch, scratch
+from fastrand._core.compile import Address, Array, u16, u64
+from fastrand._core.inputs import frozen
+from fastrand._core.llvm.bytes import call_c
+from fastrand._core.llvm.intrinsics import address_of, stack
+from fastrand._core.tasks import blocks, step
 from fastrand._kernels.common.partition import Partition
-from fastrand._kernels.hash.keys import TILE, Source, as_words, load, number_source
-from fastrand._kernels.unique.estimate import sample_keys
+from fastrand._kernels.hash.keys import TILE, Source, as_words, load, number_source, sample_keys
 
 MIN_PARALLEL = 1 << 19  # A shorter sort is over before a partition has paid for itself.
 MAX_PER_SORT = 1 << 25  # NumPy's sort does not look for Ctrl-C.
@@ -26,7 +25,8 @@ MIN_BUCKETS, MAX_BUCKETS = 12, 256  # Fewer make the scatter wait on its own cur
 SAMPLE_PER_BUCKET = 256  # Buckets then differ by about 6%.
 BLOCK = 32 * TILE
 SORT_NS = 5.0
-Callback = ctypes.CFUNCTYPE(None, ctypes.c_int64)
+# Fixed by NumPy 2's ABI: `_PyDataType_GetArrFuncs` in the table of the C API, and `sort` in `PyArray_ArrFuncs`.
+GET_FUNCTIONS, QUICKSORT = 365, 33
 
 
 @step
@@ -51,61 +51,53 @@ def sort_in_place(x: Array) -> None:
         ticks -= 1  # NaT, the least integer, wraps to the greatest.
         ticks.sort()
         ticks += 1
-    elif x.itemsize == 1:
-        x.sort(kind="stable")  # A radix sort.
+    elif x.dtype.char == "e":  # With AVX-512, NumPy sorts float16 wrongly.
+        words = x.view(np.int16)
+        words[np.isnan(x)] &= 0x7FFF
+        words ^= (words >> 15) & 0x7FFF  # Negative numbers count down. Doing it again undoes it.
+        words.sort()
+        words ^= (words >> 15) & 0x7FFF
     else:
-        x.sort()
+        x.sort(kind="stable" if x.itemsize == 1 else None)  # For bytes, that is a radix sort.
 
 
-@intrinsic(object)
-def _call_python(_: Any, callback: Any, argument: Any) -> Definition:
-    """Call a `Callback` through its address."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        b.call(b.inttoptr(args[0], ir.FunctionType(ir.VoidType(), [INT64]).as_pointer()), [args[1]])
-        return context.get_dummy_value()
-
-    return types.void(types.intp, types.int64), emit
+@functools.cache
+def _quicksort(dtype: np.dtype[Any]) -> Address:
+    capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    api = capsule_pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(_multiarray_umath._ARRAY_API, None)
+    entries = ctypes.POINTER(ctypes.c_size_t)
+    functions_of = ctypes.PYFUNCTYPE(entries, ctypes.py_object)(ctypes.cast(api, entries)[GET_FUNCTIONS])
+    return int(functions_of(dtype)[QUICKSORT])
 
 
 @step
-def _sort_bucket(bucket: int, callback: int) -> None:
-    _call_python(callback, bucket)
-
-
-def _sort_buckets(x: Array, bounds: Array) -> None:
-    unsorted, errors = set(range(bounds.size - 1)), list[BaseException]()
-
-    def sort(bucket: int) -> None:
-        try:
-            if not errors:
-                sort_in_place(x[bounds[bucket] : bounds[bucket + 1]])
-                unsorted.remove(bucket)
-        except BaseException as error:  # Ctrl-C above all, which ctypes would print and drop.
-            errors.append(error)
-
-    callback = Callback(sort)
-    # ctypes.cast would tie the callback in a cycle, and so keep `x` until the next garbage collection.
-    address = ctypes.c_size_t.from_address(ctypes.addressof(callback)).value
-    _sort_bucket(len(unsorted), x.size * SORT_NS / len(unsorted), address)
-    if errors or unsorted:  # Only a signal that lands just before the `try` leaves no error.
-        raise errors[0] if errors else KeyboardInterrupt
+def _sort_bucket(bucket: int, quicksort: Address, bounds: Array, shift: int, words: Array) -> None:
+    """`shift` is 1 for times, whose NaT must wrap around to sort last."""
+    part = words[bounds[bucket] : bounds[bucket + 1]]
+    for i in range(part.size * shift):
+        part[i] -= u64(1)
+    call_c(quicksort, (address_of(part), part.size, 0))
+    for i in range(part.size * shift):
+        part[i] += u64(1)
 
 
 def sorted_copy(x: Array, *, overwrite: bool = False) -> Array:
     """A sorted form of numbers that `number_source` takes. With `overwrite`, it may be `x` itself."""
     threads = launch.threads_for(x.size * SORT_NS) if x.size >= MIN_PARALLEL else 1
-    if threads == 1 and x.size <= MAX_PER_SORT:
-        out = x if overwrite else x.copy()
+    if x.itemsize <= 2 or (threads == 1 and x.size <= MAX_PER_SORT):
+        out = x if overwrite else scratch.empty(x.size, x.dtype)
+        if not overwrite:
+            out[:] = x
         sort_in_place(out)
         return out
-    buckets = min(threads * -(-max(MIN_BUCKETS, x.size // MAX_PER_SORT) // threads), MAX_BUCKETS)
-    source, labels, out = number_source(x), np.empty(x.size, np.uint16), np.empty_like(x)
+    buckets = min(threads * blocks(max(MIN_BUCKETS, x.size // MAX_PER_SORT), threads), MAX_BUCKETS)
+    source, labels, out = number_source(x), scratch.empty(x.size, np.uint16), scratch.empty(x.size, x.dtype)
     sample = np.sort(sample_keys(source, SAMPLE_PER_BUCKET * buckets))
-    splitters = np.full(-(-(buckets - 1) // 4) * 4, 2**64 - 1, np.uint64)  # Whole fours; no key is above the spares.
+    splitters = np.full(4 * blocks(buckets - 1, 4), 2**64 - 1, np.uint64)  # Whole fours; no key is above the spares.
     splitters[: buckets - 1] = sample[SAMPLE_PER_BUCKET::SAMPLE_PER_BUCKET]
-    _label(-(-x.size // BLOCK), BLOCK * (0.4 + 0.05 * buckets), source, splitters, labels)
-    plan = Partition(labels, buckets)
-    plan.scatter(as_words(x), as_words(out))
-    _sort_buckets(out, plan.bounds)
+    _label(blocks(x.size, BLOCK), BLOCK * (0.4 + 0.05 * buckets), source, splitters, labels)
+    plan, is_time = Partition(labels, buckets), x.dtype.kind in "mM"
+    plan.scatter(as_words(frozen(x)), as_words(out))
+    quicksort = _quicksort(np.dtype(np.int64) if is_time else x.dtype)
+    _sort_bucket(buckets, x.size * SORT_NS / buckets, quicksort, plan.bounds, int(is_time), as_words(out))
     return out

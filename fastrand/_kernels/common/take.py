@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from fastrand._core import scratch
 from fastrand._core.compile import Array, i64, u64
 from fastrand._core.llvm.intrinsics import prefetch
 from fastrand._core.tasks import step
@@ -45,10 +46,12 @@ def _take_rows(block: int, table: Array, positions: Array, out: Array) -> None:
 
 
 def take(x: Array, positions: Array) -> Array:
-    """`x[positions]`, for int64 positions along the first axis of any contiguous array."""
+    """`x[positions]`, for int64 positions that are in range, along the first axis of any array."""
+    if not x.flags.c_contiguous:
+        return x[positions]
     if positions.size <= SHORT or x.dtype.hasobject or not x.nbytes:
         return x.take(positions, axis=0)
-    out, width = np.empty((positions.size, *x.shape[1:]), x.dtype), x.nbytes // len(x)
+    out, width = scratch.empty((positions.size, *x.shape[1:]), x.dtype), x.nbytes // len(x)
     word = WORDS[math.gcd(width, 8, x.ctypes.data)]
     table, target = (array.reshape(-1).view(word) for array in (x, out))
     table.setflags(write=False)
@@ -70,6 +73,6 @@ def _invert(block: int, order: Array, ranks: Array) -> None:
 
 def inverted(order: Array) -> Array:
     """The inverse of an int64 permutation."""
-    ranks = np.empty_like(order)
+    ranks = scratch.empty(order.size, np.int64)
     _invert(-(-order.size // BLOCK), BLOCK, order, ranks)
     return ranks

@@ -12,12 +12,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numba
 import numpy as np
 
-from fastrand._core.compile import Array, bind, by_address, i64, inline, u64
-from fastrand._core.llvm.intrinsics import call, reinterpret
+from fastrand._core.compile import Array, bind, by_address, i64, inline, serial, u64
+from fastrand._core.inputs import frozen
+from fastrand._core.llvm.intrinsics import call, multiply_high, prefetch, reinterpret
 
 TILE = 512  # Keys, hashes and ids of a tile take a fifth of L1.
 WORDS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 BYTE = WORDS[1]
+LOOKAHEAD = 16
 
 # Results never depend on it. Being secret, it keeps chosen keys from colliding in every table.
 SEED = int.from_bytes(os.urandom(7))
@@ -25,7 +27,7 @@ ODD_1, ODD_2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
 
 class Source(NamedTuple):
-    """`length` values of `width` bytes each, and how to make keys of them."""
+    """`length` values that begin `width` bytes apart, and how to make keys of them."""
 
     loader: int
     data: Array  # Read-only bytes.
@@ -51,28 +53,44 @@ def mix(key: int, seed: int) -> int:
     return (key ^ (key >> u64(32))) * u64(ODD_2)
 
 
-WORD: Any = None  # Bound for each width, with the two below.
+@serial
+def sample_keys(source: Source, size: int) -> Array:
+    """The keys at `size` random positions. Even spacing would miss the repeats in sorted data."""
+    n, keys = u64(source.length), np.empty(size, np.uint64)
+    for i in range(size):
+        prefetch(source.data, i64(multiply_high(mix(u64(i + LOOKAHEAD), 0), n)) * source.width)
+        load(source, multiply_high(mix(u64(i), 0), n), keys[i : i + 1])
+    return keys
+
+
+WORD: Any = None  # Bound for each width, with the three below.
 SIGN: Any = None
 INFINITY: Any = None
+KEY: Any = None
 
 
-def _load_integers(source: Source, start: int, keys: Array) -> int:
+def _integer_key(word: int, _: int, setting: int) -> int:
     """`setting` is added, with wraparound, to bring the value that sorts first to zero."""
-    words = reinterpret(source.data, WORD)[start:]
-    for i in range(keys.size):
-        keys[i] = WORD(u64(words[i]) + u64(source.setting))
-    return 0
+    return u64(WORD(word + u64(setting)))
 
 
-def _load_floats(source: Source, start: int, keys: Array) -> int:
+def _float_key(word: int, position: int, setting: int) -> int:
     """Both zeros get one key. NaNs sort last, and `setting` is 1 to tell them apart by position, else 0."""
-    words = reinterpret(source.data, WORD)[start:]
-    apart = u64(-source.setting)
-    for i in range(keys.size):
-        word = u64(words[i])
-        magnitude = word & ~SIGN
-        number = SIGN - magnitude if word & SIGN else SIGN + magnitude
-        keys[i] = number if magnitude <= INFINITY else SIGN + INFINITY + u64(1) + (u64(start + i) & apart)
+    magnitude = word & ~SIGN
+    number = SIGN - magnitude if word & SIGN else SIGN + magnitude
+    return u64(number if magnitude <= INFINITY else SIGN + INFINITY + u64(1) + (u64(position) & u64(-setting)))
+
+
+def _load_numbers(source: Source, start: int, keys: Array) -> int:
+    words = reinterpret(source.data, WORD)
+    stride = u64(source.width) // u64(words.itemsize)
+    if stride == 1:
+        words = words[start:]
+        for i in range(keys.size):
+            keys[i] = KEY(u64(words[i]), start + i, source.setting)
+    else:
+        for i in range(keys.size):
+            keys[i] = KEY(u64(words[u64(start + i) * stride]), start + i, source.setting)
     return 0
 
 
@@ -89,10 +107,12 @@ _compiled = functools.cache(by_address)
 @functools.cache
 def _number_loader(is_float: bool, width: int) -> int:
     word = WORDS[width]
-    if not is_float:
-        return loader_address(bind(_load_integers, WORD=word.type))
-    sign, infinity = np.uint64(1 << (8 * width - 1)), np.uint64(np.array(np.inf, f"f{width}").view(word))
-    return loader_address(bind(_load_floats, WORD=word.type, SIGN=sign, INFINITY=infinity))
+    if is_float:
+        sign, infinity = np.uint64(1 << (8 * width - 1)), np.uint64(np.array(np.inf, f"f{width}").view(word))
+        key = bind(_float_key, SIGN=sign, INFINITY=infinity)
+    else:
+        key = bind(_integer_key, WORD=word.type)
+    return loader_address(bind(_load_numbers, WORD=word.type, KEY=inline(key)))
 
 
 @functools.cache
@@ -117,6 +137,20 @@ def number_source(x: Array, equal_nan: bool = True) -> Source:
     """
     loader, width, setting = _format(x.dtype, equal_nan)
     return tuple.__new__(Source, (loader, as_bytes(x), x.size, width, setting))  # In half the time of Source(...).
+
+
+def column_source(x: Array, equal_nan: bool = True) -> Source:
+    """`number_source` for any 1-D array of numbers. A column of a matrix is read where it lies."""
+    stride = x.strides[0]
+    if x.size < 2 or stride <= x.itemsize or stride % x.itemsize or not (x.flags.aligned and x.dtype.isnative):
+        return number_source(frozen(x), equal_nan)
+    span = np.lib.stride_tricks.as_strided(x, ((x.size - 1) * stride // x.itemsize + 1,), (x.itemsize,))
+    return number_source(span, equal_nan)._replace(length=x.size, width=stride)
+
+
+def is_number(dtype: np.dtype[Any]) -> bool:
+    """Whether `number_source` takes it."""
+    return dtype.kind in "iufbmM" and dtype.char != "g"
 
 
 def as_words(x: Array) -> Array:

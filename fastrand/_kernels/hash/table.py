@@ -1,215 +1,316 @@
-"""The hash table that numbers keys from 1 in the order it first sees them.
+"""The hash table, which numbers uint64 keys from 1 in the order it first sees them. Id 0 means none.
 
 A slot holds only an id, so that a sparse table is still small; the keys lie densely beside their
 counts. A tile is looked up in passes without branches, which lets its cache misses overlap.
+
+A table is one int64 array, and only this file knows its layout. Python makes them with `Tables`.
+A key never moves in its table, so other threads may look for older keys while one thread inserts.
 """
 
 import functools
-from typing import NamedTuple
 
 import numba
 import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, by_address, helper, i64, inline, serial, u32, u64
+from fastrand._core import scratch
+from fastrand._core.compile import Address, Array, by_address, entry, helper, i64, inline, u32, u64
 from fastrand._core.llvm.emit import CACHE_LINE
 from fastrand._core.llvm.intrinsics import (
-    address_of,
     call,
     flag_mask,
     leading_zeros,
     memory_at,
     prefetch,
+    reinterpret,
     stack,
     trailing_zeros,
 )
-from fastrand._kernels.hash.keys import SEED, TILE, Fields, Source, load, mix
+from fastrand._core.tasks import step
+from fastrand._kernels.hash.keys import SEED, TILE, mix
 
-SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
-SIZE_WORDS = 8  # Each table's size has a cache line to itself.
-
-
-class Tables(NamedTuple):
-    """Tables of one shape, one a row, for as many threads. Id 0 means an empty slot."""
-
-    slots: Array  # (rows, a power of two) uint32 ids.
-    entries: Array  # (rows, 2 * ids) uint64: see `key_at` and `count_at`.
-    first: Array  # (rows, ids) int64: where each key was first seen.
-    sizes: Array  # (rows, SIZE_WORDS) int64: the ids in use, in column 0.
-    direct: bool  # Whether a key's slot is its distance from `origin`, rather than its hash.
-    origin: int  # For a hash, the seed.
-    identify: int  # The address of `_identify`, which is too large to compile into each caller.
-
-
-class Groups(NamedTuple):
-    """Equal values, grouped."""
-
-    first: Array  # The earliest position in each group.
-    inverse: Array  # The group of each position; empty if it was not asked for.
-    counts: Array
+# The header. A direct table's slot for a key is its distance from ORIGIN; otherwise ORIGIN seeds the hash.
+SIZE, CAPACITY, LAST_SLOT, DIRECT, ORIGIN, CODE, HEADER_WORDS = 0, 1, 2, 3, 4, 5, 8
+# Then come a key and a count for each id; where each id was first seen; and the slots, as uint32.
+FIND_ONLY = -1  # For `look_up`, in place of a position.
+MAX_KEYS = 2**31 - 1
+SPARSE_SLOTS = 1 << 20  # Beyond four megabytes, a table is only kept under a third full.
 
 
 @inline
-def key_at(found: int) -> int:
-    return u64(found) * u64(2)
+def size_of(table: Array) -> int:
+    return i64(table[SIZE])
 
 
 @inline
-def count_at(found: int) -> int:
-    return u64(found) * u64(2) + u64(1)
+def key_of(table: Array, found: int) -> int:
+    return u64(table[u64(HEADER_WORDS) + u64(2) * u64(found)])
 
 
 @inline
-def address(array: Array, byte: int) -> int:
-    """The address of a byte of an array, or past its end."""
-    return address_of(array) + i64(byte)
+def _count_at(found: int) -> int:
+    return u64(HEADER_WORDS + 1) + u64(2) * u64(found)
 
 
 @inline
-def _gather(table: Array, stride: int, places: Array, length: int, out: Array, stream: int) -> None:
-    """Read `table[stride * places[i]]`, eight at a time, and meanwhile fetch as many words from `stream`."""
-    for group in range(u64(length + 7) >> u64(3)):
-        prefetch(memory_at(stream, 0, np.uint8), i64(group) * CACHE_LINE)
-        for lane in range(8):
-            i = group * u64(8) + u64(lane)
-            out[i] = table[u64(stride) * u64(places[i])]
-
-
-def _identify(tables: Tables, row: int, keys: Array, position: int, ids: Array, streams: tuple[int, int]) -> int:
-    slots, entries, first, size = tables.slots[row], tables.entries[row], tables.first[row], tables.sizes[row, 0]
-    homes, occupants, missed = stack(TILE, np.uint32), stack(TILE, np.uint64), stack(TILE, np.uint8)
-    length, last_slot = keys.size, u64(slots.size - 1)
-    if size + length >= first.size:
-        return 0
-    last_word = u64(length - 1) & ~u64(63)
-    for i in range(64):  # The passes below run on to the end of a group of 8, or a word of 64.
-        homes[last_word + u64(i)] = missed[last_word + u64(i)] = 0
-
-    if tables.direct:
-        spread = u64(0)
-        for i in range(length):
-            distance = keys[i] - u64(tables.origin)
-            spread |= distance
-            homes[i] = distance
-        if spread > last_slot:
-            return 0
-        _gather(slots, 1, homes, length, ids, streams[0])
-        for i in range(length):
-            missed[i] = ids[i] == 0
-    else:
-        shift = u64(leading_zeros(last_slot))
-        for i in range(length):
-            homes[i] = mix(keys[i], tables.origin) >> shift
-        _gather(slots, 1, homes, length, ids, streams[0])
-        _gather(entries, 2, ids, length, occupants, streams[1])
-        for i in range(length):
-            missed[i] = (occupants[i] != keys[i]) | (ids[i] == 0)
-
-    for base in range(0, length, 64):
-        pending = flag_mask(missed, base)
-        while pending:  # New keys, and the few that live beyond their home slot.
-            lane = u64(base + trailing_zeros(pending))
-            pending &= pending - u64(1)
-            key, slot = keys[lane], u64(homes[lane])
-            found = slots[slot]
-            while found and entries[key_at(found)] != key:
-                slot = (slot + u64(1)) & last_slot
-                found = slots[slot]
-            if not found:
-                size += 1
-                found = slots[slot] = u32(size)
-                entries[key_at(found)], entries[count_at(found)], first[found] = key, 0, position + i64(lane)
-            ids[lane] = found
-    if size != tables.sizes[row, 0]:
-        tables.sizes[row, 0] = size
-    return 1
+def count_of(table: Array, found: int) -> int:
+    return i64(table[_count_at(found)])
 
 
 @inline
-def identify(tables: Tables, row: int, keys: Array, position: int, ids: Array, streams: tuple[int, int]) -> bool:
-    """Write the ids of a tile of keys, which begins at `position`, and add its new keys with count 0.
-
-    Returns False, having changed nothing, if they might not fit. Keys already there cause no write.
-    `ids` is TILE long. `streams` are the addresses of what the caller will read and write next:
-    main memory then works during the look-ups, rather than between them.
-    """
-    return call(tables.identify, (tables, i64(row), keys, i64(position), ids, streams)) != 0
-
-
-def _tables(rows: int, slots: int, ids: int, direct: bool, origin: int, code: int) -> Tables:
-    entries, first = np.empty((rows, 2 * ids), np.uint64), np.empty((rows, ids), np.int64)
-    sizes = np.zeros((rows, SIZE_WORDS), np.int64)
-    return Tables(np.zeros((rows, slots), np.uint32), entries, first, sizes, direct, origin, code)
-
-
-_compiled_identify = by_address(_identify)
-
-
-@functools.cache
-def _identify_address() -> int:
-    word, tables = numba.int64, numba.typeof(_tables(1, 1, 1, False, 0, 0))
-    return _compiled_identify.address(tables, word, numba.uint64[::1], word, numba.uint32[::1], types.UniTuple(word, 2))
-
-
-def new_tables(rows: int, slots: int, capacity: int, lowest_key: int | None = None) -> Tables:
-    """Empty tables for `capacity` keys each. Given `lowest_key`, they are direct."""
-    origin = SEED if lowest_key is None else (lowest_key + 2**63) % 2**64 - 2**63
-    ids = capacity + TILE + 1  # Room is checked once a tile.
-    return _tables(rows, slots, ids, lowest_key is not None, origin, _identify_address())
+def add_count(table: Array, found: int, amount: int) -> None:
+    table[_count_at(found)] += amount
 
 
 @inline
-def tally(tables: Tables, row: int, ids: Array) -> None:
+def tally(table: Array, ids: Array) -> None:
     """Count one for each id."""
-    entries = tables.entries[row]
     for i in range(ids.size):
-        entries[count_at(ids[i])] += u64(1)
+        table[_count_at(ids[i])] += 1
+
+
+@inline
+def _first_at(table: Array, found: int) -> int:
+    return u64(HEADER_WORDS + 2 * (table[CAPACITY] + 1)) + u64(found)
+
+
+@inline
+def first_of(table: Array, found: int) -> int:
+    """The position at which a key was inserted."""
+    return i64(table[_first_at(table, found)])
+
+
+@inline
+def _slots_at(table: Array) -> int:
+    return table.size - i64(table[LAST_SLOT] + 1) // 2
+
+
+@inline
+def words_for(capacity: int, slots: int) -> int:
+    """The length of a table, in whole cache lines. `slots` is a power of two from 16, and at least twice `capacity`."""
+    return HEADER_WORDS + (3 * (capacity + 1) + 7) // 8 * 8 + slots // 2
 
 
 @helper
-def scan(tables: Tables, row: int, source: Source, start: int, stop: int, inverse: Array) -> int:
-    """Count a span of the source, and write its ids less one to `inverse` unless that is empty.
-
-    Returns where it stopped, which is short of `stop` if the table must be replaced.
-    """
-    keys, ids = stack(TILE, np.uint64), stack(TILE, np.uint32)
-    for position in range(start, stop, TILE):
-        length = min(TILE, stop - position)
-        part = inverse[position : position + length]
-        load(source, position, keys[:length])
-        streams = address(source.data, (position + TILE) * source.width), address(part, 0)
-        if not identify(tables, row, keys[:length], position, ids, streams):
-            return position
-        tally(tables, row, ids[:length])
-        for i in range(part.size):
-            part[i] = ids[i] - 1
-    return stop
-
-
-@serial
-def _group_short(fields: Fields, seed: int, code: int, inverse: Array) -> tuple[Array, Array]:
-    source = Source(*fields)
-    n = source.length
-    slots = np.empty((1, 1 << (66 - leading_zeros(u64(n | 1)))), np.uint32)  # At most a quarter full.
+def clear(table: Array) -> None:
+    slots = reinterpret(table[_slots_at(table) :], np.uint32)
     for slot in range(slots.size):
-        slots[0, slot] = 0
-    entries, first, sizes = (
-        np.empty((1, 2 * n + 2), np.uint64),
-        np.empty((1, n + 1), np.int64),
-        np.empty((1, 1), np.int64),
-    )
-    sizes[0, 0] = 0
-    scan(Tables(slots, entries, first, sizes, seed < 0, seed, code), i64(0), source, i64(0), n, inverse)
-    firsts, counts = np.empty(sizes[0, 0], np.int64), np.empty(sizes[0, 0], inverse.dtype)
-    for group in range(firsts.size):
-        firsts[group], counts[group] = first[0, u64(group + 1)], entries[0, count_at(group + 1)]
-    return firsts, counts
+        slots[slot] = 0
+    table[SIZE] = table[HEADER_WORDS] = table[HEADER_WORDS + 1] = 0
 
 
-def group_short(source: Source, inverse: Array) -> Groups:
-    """Group a source in first-seen order, in one call and one table that cannot fill.
+@helper
+def open_table(table: Array, capacity: int, slots: int, seed: int, code: Address) -> None:
+    """Make an empty table of `words_for(capacity, slots)` words. `code` is from `look_up_address`."""
+    table[CAPACITY], table[LAST_SLOT], table[DIRECT], table[ORIGIN], table[CODE] = capacity, slots - 1, 0, seed, code
+    clear(table)
 
-    Fills `inverse` unless it is empty; counts take its dtype.
+
+@inline
+def _stream(address: Address, line: int) -> None:
+    prefetch(memory_at(address, 0, np.uint8), i64(line) * CACHE_LINE)
+
+
+@inline
+def _home(table: Array, key: int) -> int:
+    return mix(key, table[ORIGIN]) >> u64(leading_zeros(u64(table[LAST_SLOT])))
+
+
+@inline
+def _probe(table: Array, keys: Array, homes: Array, ids: Array, lanes: Array, count: int) -> None:
+    """Move some lanes on from slot to slot, all in step, until each meets its key or an empty slot."""
+    slots = reinterpret(table[_slots_at(table) :], np.uint32)
+    last_slot = u64(table[LAST_SLOT])
+    waiting, clashes, left = stack(TILE, np.uint16), stack(TILE, np.uint8), u64(0)
+    for j in range(u64(count)):
+        waiting[left] = lanes[j]
+        left += u64(ids[lanes[j]] != 0)
+    while left:
+        for j in range(left):
+            lane = waiting[j]
+            slot = (homes[lane] + u64(1)) & last_slot
+            found = slots[slot]
+            homes[lane], ids[lane], clashes[j] = slot, found, (found != 0) & (key_of(table, found) != keys[lane])
+        before, left = left, u64(0)
+        for j in range(before):
+            waiting[left] = waiting[j]
+            left += u64(clashes[j])
+
+
+@inline
+def _insert(table: Array, keys: Array, position: int, homes: Array, ids: Array, lanes: Array, count: int) -> None:
+    """Each of these lanes has reached a slot that was empty before this tile."""
+    slots = reinterpret(table[_slots_at(table) :], np.uint32)
+    first, last_slot, size = table[_first_at(table, 0) :], u64(table[LAST_SLOT]), u64(table[SIZE])
+    for j in range(u64(count)):
+        lane = lanes[j]
+        key, slot = keys[lane], u64(homes[lane])
+        found = slots[slot]
+        while found and key_of(table, found) != key:
+            slot = (slot + u64(1)) & last_slot
+            found = slots[slot]
+        if not found:
+            size += u64(1)
+            found = slots[slot] = u32(size)
+            table[_count_at(size) - u64(1)], table[_count_at(size)], first[size] = key, 0, position + i64(lane)
+        ids[lane] = found
+    table[SIZE] = size
+
+
+def _look_up(table: Array, keys: Array, position: int, ids: Array, absent: Array, streams: tuple[int, int]) -> int:
+    homes, occupants, missed = stack(TILE, np.uint32), stack(TILE, np.uint64), stack(TILE, np.uint8)
+    slots = reinterpret(table[_slots_at(table) :], np.uint32)
+    length, last_slot, direct = keys.size, u64(table[LAST_SLOT]), table[DIRECT]
+    last_word, groups = u64(length - 1) & ~u64(63), u64(length + 7) >> u64(3)
+    for i in range(64):  # The passes below run on to the end of a group of 8, or a word of 64.
+        homes[last_word + u64(i)] = missed[last_word + u64(i)] = 0
+    if direct:  # Its last slot stays empty, for the keys that are out of range.
+        for i in range(length):
+            homes[i] = min(keys[i] - u64(table[ORIGIN]), last_slot)
+    else:
+        for i in range(length):
+            homes[i] = _home(table, keys[i])
+    for group in range(groups):
+        _stream(streams[0], group)
+        for lane in range(8):
+            ids[group * u64(8) + u64(lane)] = slots[homes[group * u64(8) + u64(lane)]]
+    if direct:
+        for i in range(length):
+            missed[i] = ids[i] == 0
+    else:
+        for group in range(groups):
+            _stream(streams[1], group)
+            for lane in range(8):
+                occupants[group * u64(8) + u64(lane)] = key_of(table, ids[group * u64(8) + u64(lane)])
+        for i in range(length):
+            missed[i] = (occupants[i] != keys[i]) | (ids[i] == 0)
+
+    count = u64(0)
+    for base in range(0, length, 64):
+        pending = flag_mask(missed, base)
+        while pending:  # New keys, and the few that live beyond their home slot.
+            absent[count], count, pending = base + trailing_zeros(pending), count + u64(1), pending & (pending - u64(1))
+    if not count:
+        return 0
+    outside = False
+    if direct:
+        for j in range(count):
+            outside |= homes[absent[j]] == last_slot
+    else:
+        _probe(table, keys, homes, ids, absent, count)
+        before, count = count, u64(0)
+        for j in range(before):
+            lane = absent[j]
+            absent[count] = lane
+            count += u64(ids[lane] == 0)
+    if position == FIND_ONLY or outside or table[SIZE] + i64(count) > table[CAPACITY]:
+        return i64(count)
+    if count:
+        _insert(table, keys, position, homes, ids, absent, count)
+    return 0
+
+
+@inline
+def look_up(table: Array, keys: Array, position: int, ids: Array, absent: Array, streams: tuple[int, int]) -> int:
+    """Write the ids of a tile of keys, which begins at `position`, and insert its new keys with count 0.
+
+    It inserts none if `position` is FIND_ONLY, or if they might not all fit. They then have id 0,
+    their lanes are listed in `absent`, and their number is returned. `ids` (uint32) and `absent`
+    (uint16) are TILE long. `streams` are the addresses of what the caller will read and write next:
+    main memory then works during the look-ups, rather than between them.
     """
-    first, counts = _group_short(source[:], SEED, _identify_address(), inverse)
-    return Groups(first, inverse, counts)
+    return call(table[CODE], (table, keys, i64(position), ids, absent, streams))
+
+
+_compiled_look_up = by_address(_look_up)
+
+
+@functools.cache
+def look_up_address() -> Address:
+    """`look_up` is too large to compile into each caller."""
+    word, arrays = numba.int64, (numba.uint32[::1], numba.uint16[::1])
+    return _compiled_look_up.address(word[::1], numba.uint64[::1], word, *arrays, types.UniTuple(word, 2))
+
+
+@helper
+def _index(table: Array) -> None:
+    """Give each key a slot, of which all are empty."""
+    slots = reinterpret(table[_slots_at(table) :], np.uint32)
+    homes, last_slot = stack(TILE, np.uint32), u64(table[LAST_SLOT])
+    for start in range(1, table[SIZE] + 1, TILE):
+        length = min(TILE, table[SIZE] + 1 - start)
+        for i in range(length):
+            homes[i] = _home(table, key_of(table, start + i))
+            prefetch(slots, homes[i])
+        for i in range(length):
+            slot = u64(homes[i])
+            while slots[slot]:
+                slot = (slot + u64(1)) & last_slot
+            slots[slot] = start + i
+
+
+@helper
+def stop_being_direct(table: Array, seed: int) -> bool:
+    """Turn a direct table into one that takes any key. Returns whether it was direct."""
+    if not table[DIRECT]:
+        return False
+    size = table[SIZE]
+    clear(table)
+    table[SIZE], table[DIRECT], table[ORIGIN] = size, 0, seed
+    _index(table)
+    return True
+
+
+@step
+def _open(row: int, tables: Array, capacity: int, slots: int, direct: bool, origin: int, code: Address) -> None:
+    open_table(tables[row], capacity, slots, origin, code)
+    tables[row, DIRECT] = direct
+
+
+@entry
+def _fill(table: Array, size: int) -> None:
+    table[SIZE] = size
+    _index(table)
+
+
+def slots_for(keys: int, look_ups: int = 0) -> int:
+    """A key away from its home slot costs a second look, so a table is as sparse as cache and its use allow."""
+    return 1 << max(min(32 * keys + 1024, look_ups // 4, SPARSE_SLOTS - 1), 3 * keys, 15).bit_length()
+
+
+class Tables:
+    """Empty tables for `capacity` keys each. Kernels take the rows of `memory`, one for each thread.
+
+    Given `lowest`, they are direct, and take only the keys from it to ``lowest + slots - 2``.
+    """
+
+    def __init__(self, rows: int, capacity: int, slots: int, lowest: int | None = None, *, kept: bool = False) -> None:
+        if capacity > MAX_KEYS:
+            raise MemoryError(f"a hash table holds at most {MAX_KEYS} keys, not {capacity}")
+        self.capacity, self.slots = capacity, min(max(slots, 1 << (2 * capacity - 1).bit_length(), 16), 2**32)
+        words = words_for.py_func(capacity, self.slots)  # type: ignore[attr-defined]
+        self.memory: Array = (np.empty if kept else scratch.empty)((rows, words), np.int64)
+        origin = SEED if lowest is None else (lowest + 2**63) % 2**64 - 2**63
+        _open(rows, self.slots / 10, self.memory, capacity, self.slots, lowest is not None, origin, look_up_address())
+
+    def size(self, row: int = 0) -> int:
+        return int(self.memory[row, SIZE])
+
+    def _entries(self, row: int, size: int) -> Array:
+        return self.memory[row, HEADER_WORDS + 2 : HEADER_WORDS + 2 + 2 * size]
+
+    def counts(self, row: int = 0) -> Array:
+        """A view of each key's count, in order of id."""
+        return self._entries(row, self.size(row))[1::2]
+
+    def first(self, row: int = 0) -> Array:
+        """A view of the position at which each key was inserted."""
+        return self.memory[row, HEADER_WORDS + 2 * self.capacity + 3 :][: self.size(row)]
+
+    def grown(self, capacity: int, size: int) -> "Tables":
+        """One new table, to be kept, with the first `size` keys of the first row under the same ids."""
+        larger = Tables(1, capacity, slots_for(capacity * 2 // 3, 32 * capacity), kept=True)
+        larger._entries(0, size)[:] = self._entries(0, size)
+        _fill(larger.memory[0], size)
+        larger.first()[:] = self.first()[:size]
+        return larger

@@ -8,18 +8,21 @@ import math
 
 import numpy as np
 
-from fastrand._core import launch
-from fastrand._core.compile import Array, helper, i64, u64
-from fastrand._core.llvm.intrinsics import stack
+from fastrand._core import launch, scratch
+from fastrand._core.compile import Array, helper, i64, inline, u64
+from fastrand._core.llvm.intrinsics import address_of, stack
 from fastrand._core.tasks import claim, step
 from fastrand._kernels.common.partition import MAX_BUCKETS, MOVE_NS, Partition, advance, open_cursors
+from fastrand._kernels.hash.groups import Groups
 from fastrand._kernels.hash.keys import SEED, TILE, Source, load, mix
-from fastrand._kernels.hash.table import Groups, Tables, address, count_at, identify, new_tables, tally
+from fastrand._kernels.hash.table import Tables, clear, count_of, first_of, look_up, size_of, tally
 
 BUCKET_KEYS = 12_000  # Its table takes half a megabyte, which L2 holds.
 MAX_NARROW = 2**31 - 1  # The most places that int32 marks can name.
+STRETCH = 1 << 24  # What a thread marks between looks at Ctrl-C.
 LABEL_BLOCK = 32 * TILE
 LABEL_NS, MARK_NS = 0.6, 4.0
+STOP, OVERFLOWED = 1, 2  # In `todo`, after the next bucket: the bucket to stop at, and whether a table filled.
 
 
 @step
@@ -45,38 +48,41 @@ def _scatter_keys(block: int, block_size: int, labels: Array, offsets: Array, so
 
 
 @helper
-def _mark_bucket(tables: Tables, row: int, edges: Array, keys: Array, marks: Array, firsts_by_block: Array) -> bool:
+def _mark_bucket(table: Array, edges: Array, keys: Array, marks: Array, firsts_by_block: Array) -> bool:
     """Mark a key's first place with its count, and its other places with the complement of the first."""
-    slots, entries, first, ids = tables.slots[row], tables.entries[row], tables.first[row], stack(TILE, np.uint32)
-    for slot in range(slots.size):
-        slots[slot] = 0
-    tables.sizes[row, 0] = 0
+    ids, absent = stack(TILE, np.uint32), stack(TILE, np.uint16)
+    clear(table)
     for block in range(edges.size - 1):
-        before = tables.sizes[row, 0]
+        before = size_of(table)
         for start in range(edges[block], edges[block + 1], TILE):
             part = marks[start : min(start + TILE, edges[block + 1])]
-            streams = address(keys, 8 * (start + TILE)), address(part, 0)
-            if not identify(tables, row, keys[start : start + part.size], start, ids, streams):
+            streams = address_of(keys) + 8 * (start + TILE), address_of(part)
+            if look_up(table, keys[start : start + part.size], start, ids, absent, streams):
                 return False
-            tally(tables, row, ids[: part.size])
+            tally(table, ids[: part.size])
             for i in range(part.size):
-                part[i] = ~first[ids[i]]
-        firsts_by_block[block] += tables.sizes[row, 0] - before
-    for found in range(u64(1), u64(tables.sizes[row, 0] + 1)):
-        marks[u64(first[found])] = entries[count_at(found)]
+                part[i] = ~first_of(table, ids[i])
+        firsts_by_block[block] += size_of(table) - before
+    for found in range(1, size_of(table) + 1):
+        marks[u64(first_of(table, found))] = count_of(table, found)
     return True
 
 
 @step
 def _mark(
-    row: int, todo: Array, tables: Tables, offsets: Array, keys: Array, marks: Array, firsts_by_block: Array
+    row: int, todo: Array, tables: Array, offsets: Array, keys: Array, marks: Array, firsts_by_block: Array
 ) -> None:
-    """`todo` is the next bucket, the bucket to stop at, and a flag to raise if a table fills."""
     bucket = claim(todo)
-    while bucket < todo[1]:
-        if not _mark_bucket(tables, row, offsets[:, bucket], keys, marks, firsts_by_block[row]):
-            todo[2] = 1
+    while bucket < todo[STOP]:
+        if not _mark_bucket(tables[row], offsets[:, bucket], keys, marks, firsts_by_block[row]):
+            todo[OVERFLOWED] = 1
         bucket = claim(todo)
+
+
+@inline
+def _choose(condition: bool, if_true: int, if_false: int) -> int:
+    """A conditional that LLVM does not turn into a branch, which could not be predicted."""
+    return if_false ^ ((if_false ^ if_true) & -i64(condition))
 
 
 @step
@@ -91,9 +97,8 @@ def _number(
         place = advance(cursors, labels[i], marks)
         mark = marks[place]
         first[group], counts[group] = i, mark
-        is_first = i64(mark > 0)
-        marks[place] = mark ^ ((mark ^ i64(group)) & -is_first)
-        group += u64(is_first)
+        marks[place] = _choose(mark > 0, i64(group), i64(mark))
+        group += u64(mark > 0)
         i += u64(1)
 
 
@@ -101,12 +106,12 @@ def _number(
 def _copy_numbers(bucket: int, bounds: Array, marks: Array) -> None:
     for place in range(u64(bounds[bucket]), u64(bounds[bucket + 1])):
         mark = i64(marks[place])
-        marks[place] = marks[place ^ ((place ^ u64(~mark)) & u64(mark >> 63))]  # ~mark if negative, else place.
+        marks[place] = marks[u64(_choose(mark < 0, ~mark, i64(place)))]
 
 
 def _partition(source: Source, seed: int, keys: Array) -> Partition:
     n = source.length
-    buckets, labels = min(-(-n // BUCKET_KEYS), MAX_BUCKETS), np.empty(n, np.uint16)
+    buckets, labels = min(-(-n // BUCKET_KEYS), MAX_BUCKETS), scratch.empty(n, np.uint16)
     _label(-(-n // LABEL_BLOCK), LABEL_BLOCK * LABEL_NS, source, seed, buckets, labels)
     plan = Partition(labels, buckets)
     _scatter_keys(plan.blocks, plan.block_size * MOVE_NS, plan.block_size, labels, plan.offsets, source, keys)
@@ -120,13 +125,13 @@ def _mark_firsts(plan: Partition, keys: Array, marks: Array) -> Array | None:
     # However often keys repeat, a bucket's distinct ones are at most about Poisson with this mean.
     capacity = share + 8 * math.isqrt(share)
     rows, most = launch.next_launch(buckets, share * MARK_NS)
-    tables = new_tables(rows, 1 << (3 * (capacity + TILE)).bit_length(), capacity)
+    tables = Tables(rows, capacity, 1 << (3 * (capacity + TILE)).bit_length()).memory
     firsts_by_block = np.zeros((rows, plan.blocks), np.int64)
     for start in range(0, buckets, most):
         stop = min(start + most, buckets)
         todo = np.array([start, stop, 0])
         _mark(rows, (stop - start) * share * MARK_NS / rows, todo, tables, plan.offsets, keys, marks, firsts_by_block)
-        if todo[2]:
+        if todo[OVERFLOWED]:
             return None
     return np.concatenate(([0], firsts_by_block.sum(axis=0).cumsum()))
 
@@ -134,15 +139,15 @@ def _mark_firsts(plan: Partition, keys: Array, marks: Array) -> Array | None:
 def group_in_buckets(source: Source, inverse: Array) -> Groups:
     """Group a source in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
     n = source.length
-    keys = inverse.view(np.uint64) if inverse.nbytes == 8 * n else np.empty(n, np.uint64)
-    marks = np.empty(n, np.int32 if n <= MAX_NARROW else np.int64)
+    keys = inverse.view(np.uint64) if inverse.nbytes == 8 * n else scratch.empty(n, np.uint64)
+    marks = scratch.empty(n, np.int32 if n <= MAX_NARROW else np.int64)
     seed, starts = SEED, None
     while starts is None:  # A second turn is an eight-sigma event.
         seed = (seed * 48_271 + 1) % 2**61
         plan = _partition(source, seed, keys)
         starts = _mark_firsts(plan, keys, marks)
     del keys
-    first, counts = np.empty(starts[-1], np.int64), np.empty(starts[-1], inverse.dtype)
+    first, counts = scratch.empty(starts[-1], np.int64), scratch.empty(starts[-1], inverse.dtype)
     size = plan.block_size
     _number(plan.blocks, size * MOVE_NS, size, plan.labels, plan.offsets, starts, marks, first, counts)
     if inverse.size:

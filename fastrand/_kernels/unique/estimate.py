@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastrand._core.compile import Array, i64, serial, u64
-from fastrand._core.llvm.intrinsics import multiply_high, prefetch
-from fastrand._kernels.hash.keys import Source, load, mix, number_source
-from fastrand._kernels.hash.table import SHORT, group_short
+from fastrand._core.compile import Array, serial, u64
+from fastrand._kernels.hash.groups import group_at_once
+from fastrand._kernels.hash.keys import Source, mix, number_source, sample_keys
 
-LOOKAHEAD = 16
+MAX_SAMPLE = 1 << 17
 CLOSER_LOOK = 100  # A long tail is judged on one value in this many; fewer cannot show where it ends.
 
 
@@ -27,16 +26,6 @@ class Estimate(NamedTuple):
 
 
 @serial
-def sample_keys(source: Source, size: int) -> Array:
-    """The keys at `size` random positions. Even spacing would miss the repeats in sorted data."""
-    n, keys = u64(source.length), np.empty(size, np.uint64)
-    for i in range(size):
-        prefetch(source.data, i64(multiply_high(mix(u64(i + LOOKAHEAD), 0), n)) * source.width)
-        load(source, multiply_high(mix(u64(i), 0), n), keys[i : i + 1])
-    return keys
-
-
-@serial
 def _rise_with_position(keys: Array) -> bool:
     for i in range(1, keys.size):
         if keys[i] != keys[i - 1] and (keys[i] > keys[i - 1]) != (mix(u64(i), 0) > mix(u64(i - 1), 0)):
@@ -46,7 +35,7 @@ def _rise_with_position(keys: Array) -> bool:
 
 def _frequencies(keys: Array) -> list[int]:
     """How many keys a sample holds; then how many once, twice and three times."""
-    counts = group_short(number_source(keys), np.empty(0, np.int64)).counts
+    counts = group_at_once(number_source(keys), np.empty(0, np.int64)).counts
     return [counts.size, *np.bincount(np.minimum(counts, 4), minlength=4)[1:4].tolist()]
 
 
@@ -70,6 +59,6 @@ def estimate(source: Source) -> Estimate:
     seen, once, twice, thrice = _frequencies(keys)
     likely = distinct = min(seen + once * (once - 1) // (2 * twice + 2), source.length)
     if _skew(once, twice, thrice) > 0.25:
-        size = max(keys.size, min(source.length // CLOSER_LOOK, 2 * SHORT))
+        size = max(keys.size, min(source.length // CLOSER_LOOK, MAX_SAMPLE))
         likely = min(max(distinct, int(_with_long_tail(source, size))), source.length)
     return Estimate(distinct, likely, 1 - once / keys.size, int(keys.min()), int(keys.max()), _rise_with_position(keys))

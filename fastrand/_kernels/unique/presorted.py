@@ -5,8 +5,8 @@ import numpy as np
 from fastrand._core.compile import Array
 from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.tasks import step
+from fastrand._kernels.hash.groups import Groups
 from fastrand._kernels.hash.keys import TILE, Source, load
-from fastrand._kernels.hash.table import Groups
 from fastrand._kernels.unique.runs import BLOCK, FIND_NS, Runs
 
 

@@ -1,16 +1,13 @@
 """Keys for values longer than a word: a hash of their bytes, and a check that it told them apart."""
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
 
-from fastrand._core.compile import Array, i64, inline, u64
-from fastrand._core.llvm.emit import INT64, Definition, intrinsic
-from fastrand._core.llvm.intrinsics import multiply_high, prefetch
+from fastrand._core.compile import Array, i64, u64
+from fastrand._core.llvm.bytes import word_at
+from fastrand._core.llvm.intrinsics import address_of, prefetch
 from fastrand._core.tasks import step
 from fastrand._kernels.common.take import take
+from fastrand._kernels.hash.fingerprints import fold
 from fastrand._kernels.hash.keys import ODD_1, ODD_2, Source, as_bytes, loader_address, mix
 
 BLOCK = 1 << 12
@@ -18,34 +15,18 @@ LOOKAHEAD = 16
 NS_PER_BYTE = 0.1
 
 
-@intrinsic(int)
-def word_at(_: Any, data: Any, offset: Any) -> Definition:
-    """The eight bytes from `data[offset]`, aligned or not."""
-
-    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        address = b.gep(context.make_array(data)(context, b, args[0]).data, [args[1]])
-        return b.load(b.bitcast(address, ir.PointerType(INT64)), align=1)
-
-    return types.uint64(data, types.intp), emit
-
-
-@inline
-def _fold(x: int, y: int) -> int:
-    return multiply_high(x, y) ^ (x * y)
-
-
 def _load_rows(source: Source, start: int, keys: Array) -> int:
     """`setting` seeds the hash. One wide multiplication takes in 16 bytes; the last reads may overlap."""
-    data, width = source.data, source.width
+    data, width = address_of(source.data), source.width
     salt = mix(u64(ODD_1), source.setting)
     seed, tail = mix(u64(ODD_2), source.setting), max(width - 16, 0)
     for i in range(keys.size):
         row, state = (start + i) * width, seed
         offset = 0
         while offset < tail:
-            state = _fold(word_at(data, row + offset) ^ salt, word_at(data, row + offset + 8) ^ state)
+            state = fold(word_at(data + row + offset) ^ salt, word_at(data + row + offset + 8) ^ state)
             offset += 16
-        keys[i] = _fold(word_at(data, row + tail) ^ salt, word_at(data, row + width - 8) ^ state)
+        keys[i] = fold(word_at(data + row + tail) ^ salt, word_at(data + row + width - 8) ^ state)
     return 0
 
 
@@ -57,7 +38,7 @@ def row_source(rows: Array, seed: int) -> Source:
 @step
 def _compare(block: int, source: Source, models: Array, where: Array, inverse: Array, differ: Array) -> None:
     """Compare each row with the model of its group, which is row `where[group]`, or `group` if that is empty."""
-    data, width, difference = source.data, source.width, u64(0)
+    data, width, difference = address_of(source.data), source.width, u64(0)
     stop = min((block + 1) * BLOCK, source.length)
     for i in range(block * BLOCK, stop):
         later, group = i64(inverse[u64(min(i + LOOKAHEAD, stop - 1))]), i64(inverse[u64(i)])
@@ -67,9 +48,9 @@ def _compare(block: int, source: Source, models: Array, where: Array, inverse: A
         prefetch(models, later * width + width - 1)
         row, model, offset = i * width, group * width, 0
         while offset < width - 8:
-            difference |= word_at(data, row + offset) ^ word_at(models, model + offset)
+            difference |= word_at(data + row + offset) ^ word_at(address_of(models) + model + offset)
             offset += 8
-        difference |= word_at(data, row + width - 8) ^ word_at(models, model + width - 8)
+        difference |= word_at(data + row + width - 8) ^ word_at(address_of(models) + model + width - 8)
     differ[block] = difference != 0
 
 

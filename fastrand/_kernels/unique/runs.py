@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastrand._core import scratch
 from fastrand._core.compile import Array, helper, i64, serial, u64
 from fastrand._core.llvm.intrinsics import count_ones, flag_mask, leading_zeros, prefetch, stack, trailing_zeros
 from fastrand._core.tasks import step
@@ -149,14 +150,14 @@ class Runs:
         self.size = int(self._before[0, -1])
 
     def values(self, words: Array, counts: Array) -> Array:
-        """The first of `words` in each run. Fills `counts` unless it is empty."""
-        values = np.empty(self.size if self.size < words.size else 0, words.dtype)
+        """The first of `words` in each run, unless there are no words. Fills `counts` unless it is empty."""
+        values = scratch.empty(self.size if self.size < words.size else 0, words.dtype)
         _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, self._length, words, values, counts)
         return values if values.size else words
 
     def in_place(self, inverse: Array) -> tuple[Array, Array]:
         """Where each run begins, and its length. Fills `inverse` unless it is empty."""
-        first, counts = np.empty(self.size, np.int64), np.empty(self.size, np.int64)
+        first, counts = scratch.empty(self.size, np.int64), scratch.empty(self.size, np.int64)
         _number(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, self._length, first, inverse)
         _write(self._blocks, BLOCK * WRITE_NS, self._heads, self._before, self._length, NO_WORDS, NO_WORDS, counts)
         return first, counts
