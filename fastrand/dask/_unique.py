@@ -1,7 +1,7 @@
-"""`unique_with_counts` for arrays larger than memory.
+"""`unique_with_counts` and `vocabulary` for arrays larger than memory.
 
 Each chunk is summarised, and neighbouring summaries are merged in a tree, which keeps first-seen
-order. The inverse then reads each chunk again and looks its values up in the final summary.
+order. The inverse then reads each chunk again and encodes it with a vocabulary of the final summary.
 """
 
 from typing import Any, NamedTuple
@@ -17,16 +17,14 @@ from numpy.typing import DTypeLike
 from fastrand._core import checks, launch
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
+from fastrand._core.inputs.text import Text
 from fastrand._kernels.common.take import look_up
 from fastrand._unique import api
 from fastrand._unique.api import INDEX_TYPES, check_vector, narrowed, unique
-from fastrand._unique.lexical import lexical_order
 from fastrand._unique.results import UniqueWithCountsResult
+from fastrand._unique.vocabulary import Vocabulary
 
 FAN_IN = 4  # A merge holds this many summaries at once.
-# Hashing the whole summary again for each chunk costs more than binary searches once it is this many times longer.
-SEARCH_RATIO = 32
-MIN_SEARCHED = 1 << 16
 
 
 class Summary(NamedTuple):
@@ -60,34 +58,42 @@ def _merge(*parts: Summary) -> Summary:
 
 
 @launch.single_threaded()
-def _search_order(total: Summary) -> Array | None:
-    """The ascending order of the values, if it could pay and NumPy can search them."""
-    searchable = total.values.size >= MIN_SEARCHED and total.values.dtype.kind in "iufcmMSU"
-    return lexical_order(total.values) if searchable else None
+def _index(total: Summary) -> tuple[Vocabulary, Array] | None:
+    """A vocabulary of the values that are not NaN, and their places. None for what it would not tell apart."""
+    values = total.values
+    if values.dtype.hasobject and Text.from_objects(values) is None:
+        return None
+    places = np.flatnonzero(values == values)
+    try:
+        return Vocabulary(values[places]), places
+    except TypeError:  # Long doubles, and structured values within others.
+        return None
 
 
-def _find(values: Array, known: Array, order: Array | None) -> tuple[Array, Array]:
-    """Where each of `values` is in `known`, and whether it equals nothing there."""
-    if order is not None and known.size > SEARCH_RATIO * values.size:
-        places = order.take(known.searchsorted(values, sorter=order), mode="clip")
-        return places, known[places] != values
-    places = _first_seen(np.concatenate([known, values]), return_inverse=True)[2][known.size :]
-    return places, places >= known.size
+def _find(chunk: Array, known: Array, index: tuple[Vocabulary, Array] | None) -> Array:
+    """Where each value of a chunk is in `known`, or -1."""
+    if index is None:
+        places = _first_seen(np.concatenate([known, chunk]), return_inverse=True)[2][known.size :]
+        return np.where(places < known.size, places, -1)
+    places = index[0].encode(chunk, unknown=index[1].size if index[1].size < known.size else -1)
+    if index[1].size < known.size:
+        look_up(np.append(index[1], -1), places)
+    return places
 
 
 @launch.single_threaded()
-def _inverse(chunk: Array, number: int, total: Summary, order: Array | None, dtype: np.dtype[Any]) -> Array:
+def _inverse(
+    chunk: Array, number: int, total: Summary, index: tuple[Vocabulary, Array] | None, dtype: np.dtype[Any]
+) -> Array:
     if total.edges[-1] > api.MAX_INT32:
         narrowed(total.counts, dtype)
-    values, first, inverse = _first_seen(chunk, return_inverse=True)
-    places, unmatched = _find(values, total.values, order)
-    strays = values[unmatched]
-    if (strays == strays).any():
-        raise ValueError("x gave other values when it was computed again; persist it, or seed what makes it")
-    # A NaN equals nothing, but has an entry that was first seen just where it is.
-    places[unmatched] = total.first.searchsorted(total.edges[number] + first[unmatched])
-    look_up(places, inverse)
-    return inverse.astype(dtype, copy=False)
+    places = _find(chunk, total.values, index)
+    if (unmatched := np.flatnonzero(places < 0)).size:
+        if (chunk[unmatched] == chunk[unmatched]).any():
+            raise ValueError("x gave other values when it was computed again; persist it, or seed what makes it")
+        # A NaN equals nothing, but has an entry that was first seen just where it is.
+        places[unmatched] = total.first.searchsorted(total.edges[number] + unmatched)
+    return places.astype(dtype, copy=False)
 
 
 def _values(total: Summary, dtype: np.dtype[Any]) -> Array:
@@ -155,11 +161,65 @@ def unique_with_counts(x: Any, dtype: DTypeLike = np.int64) -> UniqueWithCountsR
         layer = {(name, number): task for number, task in enumerate(tasks)}
         return da.Array(HighLevelGraph.from_collections(name, layer, sources), name, chunks, meta=np.empty(0, kind))
 
-    order = delayed(_search_order, pure=True)(summary)
-    again = bind(x, order, seed=token)  # Sharing the first reading would keep every chunk until the last merge.
-    inverses = [(_inverse, key, i, total, order.key, index_type) for i, key in enumerate(again.__dask_keys__())]
+    index = delayed(_index, pure=True)(summary)
+    again = bind(x, index, seed=token)  # Sharing the first reading would keep every chunk until the last merge.
+    inverses = [(_inverse, key, i, total, index.key, index_type) for i, key in enumerate(again.__dask_keys__())]
     return UniqueWithCountsResult(
         lazy("out", [(_values, total, x.dtype)], ((np.nan,),), x.dtype, summary),
-        lazy("index", inverses, x.chunks, index_type, summary, order, again),
+        lazy("index", inverses, x.chunks, index_type, summary, index, again),
         lazy("count", [(_counts, total, index_type)], ((np.nan,),), index_type, summary),
     )
+
+
+@launch.single_threaded()
+def _count(chunk: Any) -> Vocabulary:
+    return Vocabulary(chunk)
+
+
+@launch.single_threaded()
+def _merged(*parts: Vocabulary) -> Vocabulary:
+    whole = Vocabulary()  # A task that is retried must find its inputs unchanged.
+    for part in parts:
+        whole.merge(part)
+    return whole
+
+
+def vocabulary(x: Any) -> Vocabulary:
+    """Count a Dask collection now, on the current scheduler: each chunk by itself, merged in a tree.
+
+    The input need not fit in memory, but its distinct keys must fit on one worker and on the client.
+
+    Parameters
+    ----------
+    x
+        A 1-D Dask array, a Dask Series, or a Dask DataFrame, whose rows are the keys.
+
+    Returns
+    -------
+    fastrand.Vocabulary
+        The same as that of the whole input in memory, order included.
+
+    Raises
+    ------
+    ValueError
+        If `x` is an array that is not 1-D.
+    TypeError
+        If `x` is not a Dask collection, or holds what a vocabulary cannot.
+
+    Examples
+    --------
+    >>> import dask.array, fastrand.dask
+    >>> x = dask.array.from_array(np.array([2, 3, 3, 1, 5, 3]), chunks=2)
+    >>> v = fastrand.dask.vocabulary(x).prune(min_count=2)
+    >>> x.map_blocks(v.encode).compute()
+    array([-1,  0,  0, -1, -1,  0])
+    """
+    if not hasattr(x, "to_delayed"):
+        raise TypeError(f"x must be a Dask collection, not {type(x).__name__}; fr.Vocabulary takes data in memory")
+    if isinstance(x, da.Array) and x.ndim != 1:
+        raise ValueError(f"x must be 1-D, not {x.ndim}-D; pass x.ravel()")
+    parts = [delayed(_count, pure=True)(chunk) for chunk in x.to_delayed()]
+    while len(parts) > 1:
+        parts = [delayed(_merged, pure=True)(*parts[i : i + FAN_IN]) for i in range(0, len(parts), FAN_IN)]
+    whole: Vocabulary = parts[0].compute()
+    return whole

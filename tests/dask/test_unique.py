@@ -3,6 +3,7 @@ import weakref
 import dask
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 
 import fastrand as fr
@@ -30,17 +31,15 @@ DATA = {
     "complex": lambda rng, n: with_nans(rng, 2 * n).view(complex),
     "strings": lambda rng, n: rng.integers(n, size=n).astype("U5"),
     "objects": lambda rng, n: rng.integers(n, size=n).astype(str).astype(object),
+    "mixed objects": lambda rng, n: np.array([None, 1, "1", np.nan, (2,)], object)[rng.integers(5, size=n)],
+    "long double": lambda rng, n: rng.integers(n, size=n) / np.longdouble(3),
     "structured": lambda rng, n: with_nans(rng, 2 * n).view("f8,f8"),
 }
 
 
-@pytest.mark.parametrize("search", [False, True])
 @pytest.mark.parametrize("chunks", [2000, 67, (0, 1, 1500, 0, 499, 0)])
 @pytest.mark.parametrize("name", DATA)
-def test_equals_the_result_in_memory(name, chunks, search, monkeypatch):
-    if search:
-        monkeypatch.setattr(_unique, "MIN_SEARCHED", 1)
-        monkeypatch.setattr(_unique, "SEARCH_RATIO", 0)
+def test_equals_the_result_in_memory(name, chunks):
     x = DATA[name](np.random.default_rng(1), 2000)
     result, expected = computed(da.from_array(x, chunks=(chunks,))), fr.unique_with_counts(x)
     assert_same(result[1:], expected[1:])
@@ -94,6 +93,8 @@ def test_persisted_on_a_cluster():
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with distributed.Client(host="127.0.0.1", **options):
         assert_same(computed(da.from_array(x, chunks=500).persist()), fr.unique_with_counts(x))
+        v = fastrand.dask.vocabulary(lazy := da.from_array(x, chunks=500))
+        np.testing.assert_array_equal(v.values[lazy.map_blocks(v.encode).compute()], x)
 
 
 def test_a_source_that_changes_is_reported():
@@ -113,3 +114,27 @@ def test_bad_input(monkeypatch):
     monkeypatch.setattr(api, "MAX_INT32", 5)
     with pytest.raises(ValueError, match="cannot hold 9"):
         fastrand.dask.unique_with_counts(da.arange(10, chunks=3), np.int32).index.compute()
+
+
+@pytest.mark.parametrize("name", ["many", "NaNs", "strings", "objects", "structured"])
+@pytest.mark.parametrize("chunks", [67, (0, 1, 1500, 0, 499, 0)])
+def test_a_vocabulary_equals_that_in_memory_and_encodes_blocks(name, chunks):
+    x = DATA[name](np.random.default_rng(1), 2000)
+    lazy = da.from_array(x, chunks=(chunks,))
+    v, expected = fastrand.dask.vocabulary(lazy), fr.Vocabulary(x)
+    assert repr(v.values.tolist()) == repr(expected.values.tolist())
+    assert_same((v.counts, lazy.map_blocks(v.encode, dtype=int).compute()), (expected.counts, expected.encode(x)))
+
+
+def test_a_vocabulary_of_a_frame_or_series():
+    frame = pd.DataFrame({"user": [3, 3, 4, 3], "page": ["a", "a", None, "b"]})
+    lazy = pytest.importorskip("dask.dataframe").from_pandas(frame, npartitions=3)
+    assert fastrand.dask.vocabulary(lazy).values.tolist() == [(3, "a"), (3, "b")]
+    assert fastrand.dask.vocabulary(lazy["page"]).counts.tolist() == [2, 1]
+
+
+def test_bad_input_for_a_vocabulary():
+    with pytest.raises(ValueError, match="1-D"):
+        fastrand.dask.vocabulary(da.zeros((2, 2)))
+    with pytest.raises(TypeError, match="Dask collection"):
+        fastrand.dask.vocabulary(np.zeros(2))
