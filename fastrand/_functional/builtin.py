@@ -387,7 +387,7 @@ class BuiltinOps:
 
         Examples
         --------
-        >>> fr.Functional.RandomSelectSubpolicy(-2, policy=[[(abs, 1.0)]])[0]
+        >>> fr.Functional.RandomSelectSubpolicy(-2, policy=[[(abs, 1.0)]], num_output=1)[0]
         2
         """
         if not isinstance(policy, RandomSelectSubpolicy):

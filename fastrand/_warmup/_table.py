@@ -30,7 +30,8 @@ def bits(size: int, seed: int = 0) -> Array:
     words = (np.arange(1, size + 1, dtype=np.uint64) + np.uint64(seed << 40)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         words = (words ^ words >> shift) * np.uint64(factor)
-    return words ^ words >> 31
+    words ^= words >> 31
+    return words
 
 
 def integers(high: int, size: int, seed: int = 0) -> Array:
