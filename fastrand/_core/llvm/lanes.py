@@ -40,6 +40,13 @@ class Lanes:
         vector = ir.VectorType(context.get_data_type(kind.dtype), count)
         return cls(b, b.load(pointer_into(context, b, kind, array, start, start.type(count), vector), align=1))
 
+    @classmethod
+    def joined(cls, parts: list["Lanes"]) -> "Lanes":
+        """Vectors of one type, end to end. Their number is a power of two."""
+        while len(parts) > 1:
+            parts = [low.pick(range(2 * low.count), high) for low, high in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
+
     def store(self, context: Any, kind: Any, array: Any, start: Any) -> None:
         pointer = pointer_into(context, self.b, kind, array, start, start.type(self.count), self.value.type)
         self.b.store(self.value, pointer, align=1)
@@ -56,6 +63,7 @@ class Lanes:
     __add__, __sub__, __mul__ = _operator("add", "fadd"), _operator("sub", "fsub"), _operator("mul", "fmul")
     __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
     __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
+    signed_shift = _operator("ashr")
 
     def compare(self, relation: str, other: Any, *, signed: bool = True) -> "Lanes":
         emit = self.b.fcmp_ordered if not self.is_integer else self.b.icmp_signed if signed else self.b.icmp_unsigned
