@@ -9,7 +9,7 @@ import functools
 import numpy as np
 from numba import types
 
-from fastrand._core.compile import Array, by_address, i64, inline, u64
+from fastrand._core.compile import Array, by_address, entry, i64, inline, u64
 from fastrand._core.llvm.generators import philox
 from fastrand._core.llvm.intrinsics import call, multiply_high, stack
 from fastrand._core.tasks import step
@@ -103,3 +103,20 @@ def draw(
     start, stop = tile * TILE, tile * TILE + TILE
     own_keys, own = keys[start * parts : stop * parts], slice(start * depth, stop * depth)
     call(body, (graph, seed, salt, first + start, own_keys, subpolicy[start:stop], ops[own], positions[own]))
+
+
+@entry
+def first_stray(ops: Array, mirrored: Array) -> int:
+    """The first row of a plan whose ops do not lie along one walk, or -1.
+
+    One op can follow another exactly if it comes later both in their own order and in `mirrored`,
+    which ranks them with the ways of every pick reversed.
+    """
+    for row in range(len(ops)):
+        before = i64(-1)
+        for k in range(ops.shape[1]):
+            op = i64(ops[row, k])
+            if op != -1 and not (before < op < len(mirrored) and (before < 0 or mirrored[before] < mirrored[op])):
+                return row
+            before = op if op != -1 else len(mirrored)
+    return -1

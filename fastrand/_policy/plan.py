@@ -8,7 +8,9 @@ import numpy as np
 from fastrand._core import checks
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
-from fastrand._policy.stored import VERSION, check_version, public
+from fastrand._core.stored import check_version
+from fastrand._policy.program import Program
+from fastrand._policy.stored import VERSION, public
 
 
 @public("fastrand")
@@ -27,7 +29,8 @@ class Plan:
     ops : ndarray of int32, shape (n, most ops)
         The ops that run on each row, in order, as indices into `names`; then -1.
     positions : ndarray of uint32, shape (n, most ops, 2)
-        How far down and across its range a crop or cutout falls, out of 2**32.
+        How far down and across its range a crop or a box falls, out of 2**32. The first also says
+        how far along its range a random magnitude is, and together they seed an op's other draws.
 
     Examples
     --------
@@ -56,18 +59,42 @@ class Plan:
         return frozen(self._arrays[2][..., None].view(np.uint32))
 
     def describe(self, row: SupportsIndex) -> list[str]:
-        """Return the names of the ops that run on one row, in order."""
+        """Name the ops that run on one row.
+
+        Parameters
+        ----------
+        row : int
+
+        Returns
+        -------
+        list of str
+            In the order that they run.
+
+        Raises
+        ------
+        TypeError, IndexError
+            If `row` is not one of the plan's.
+
+        Examples
+        --------
+        >>> fr.vision.Posterize(4).plan().describe(0)
+        ['Posterize(4)']
+        """
         return [self._names[op] for op in self._arrays[1][checks.as_integer(row, "row")] if op >= 0]
 
-    def _arrays_for(self, names: tuple[str, ...], rows: int) -> tuple[Array, Array]:
-        """`ops` and `positions`, after checking that they suit a policy with these `names` and so many `rows`."""
-        if names != self._names:
+    def _arrays_for(self, program: Program, rows: int) -> tuple[Array, Array]:
+        """`ops` and `positions`, after checking that they suit a policy and so many `rows`."""
+        if (names := program.names) != self._names:
             pairs = zip((*self._names, "no more ops"), (*names, "no more ops"), strict=False)
             theirs, ours = next(pair for pair in pairs if pair[0] != pair[1])
             raise ValueError(f"plan was drawn from another policy: it has {theirs!r} where this has {ours!r}")
         if rows != len(self):
             raise ValueError(f"plan has {len(self)} rows, not the {rows} needed; index it to choose some")
-        return self._arrays[1:]
+        ops, positions = np.array(self._arrays[1], np.int32, order="C"), np.array(self._arrays[2], np.uint64, order="C")
+        if ops.shape != positions.shape or len(ops) != rows:
+            raise ValueError("plan is damaged: its arrays differ in shape")
+        program.check(ops)
+        return ops, positions
 
     def __len__(self) -> int:
         return len(self._arrays[0])
@@ -96,7 +123,7 @@ class Plan:
         return {"version": VERSION, "names": self._names, "shape": self._arrays[1].shape, "arrays": arrays}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        check_version(state["version"], "this plan")
+        check_version(state["version"], "this plan", VERSION)
         (rows, depth), (subpolicy, ops, positions) = state["shape"], state["arrays"]
         self._names = tuple(state["names"])
         self._arrays = (

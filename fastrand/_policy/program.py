@@ -1,9 +1,10 @@
 """A policy in flat form: a graph for drawing its choices, and the ops that they choose from."""
 
 import contextlib
+import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +12,6 @@ import numpy as np
 from fastrand._core import checks
 from fastrand._core.compile import Array
 from fastrand._kernels import policy
-from fastrand._kernels.image.steps import CROP, FLOAT, SKIP, Routine
 from fastrand._policy.seeds import Seed
 
 Op: TypeAlias = Callable[..., Any]
@@ -20,42 +20,48 @@ ROW_NANOSECONDS, OP_NANOSECONDS = 5, 8
 MOST_OPS = 100_000  # A few levels of sharing can ask for billions.
 
 
-class Step(NamedTuple):
-    """A built-in op with every argument settled. `_kernels.image.steps` explains the first three fields."""
+def check_count(ops: int) -> None:
+    if ops > MOST_OPS:
+        raise ValueError(f"the policy has over {MOST_OPS} ops, counting a nested policy once for each place it is in")
 
-    kind: int = SKIP
-    routine: Routine | None = None
-    numbers: tuple[float, ...] = ()
-    fill: tuple[int, ...] = (0,)
-    mask_routine: Routine | None = None  # Only ops that move pixels have one.
-    mask_fill: int = 0
-    channels: int | None = None  # The only count that the op suits.
+
+class Entry(NamedTuple):
+    """An op at one place in a policy."""
+
+    name: str
+    op: Any
+    states: frozenset[Any]  # All that the data can be when it gets there.
+    certain: bool  # Whether every row does.
+    branch: tuple[int, ...]  # Sorts the ops as they would come if the ways of every pick were reversed.
 
 
 class Ends(NamedTuple):
     """Where the paths through a policy have got to."""
 
-    exits: tuple[int, ...] = ()  # The places in the graph that the next node's index goes.
-    depth: int = 0  # The most ops on any of them.
-    normalised: bool = False  # On any of them.
+    exits: tuple[int, ...]  # The places in the graph that the next node's index goes.
+    depth: int  # The most ops on any of them.
+    states: frozenset[Any]  # Of the data, at their ends.
 
     @classmethod
     def joining(cls, paths: Sequence["Ends"]) -> "Ends":
-        exits, depths, normalised = zip(*paths, strict=True)
-        return cls(tuple(itertools.chain(*exits)), max(depths), any(normalised))
+        exits, depths, states = zip(*paths, strict=True)
+        return cls(tuple(itertools.chain(*exits)), max(depths), frozenset().union(*states))
 
 
 class Builder:
-    """Lays out the graph of `_kernels.policy` as a policy's tree is walked."""
+    """Lays out the graph of `_kernels.policy` as a policy's tree is walked.
 
-    def __init__(self) -> None:
+    ``follow(state, op, name)`` says what an op makes of data in some state, or raises if it cannot come there.
+    """
+
+    def __init__(self, state: Hashable, follow: Callable[[Any, Any, str], Hashable]) -> None:
         self.graph = [0] * policy.START
-        self.names: list[str] = []
-        self.ops: list[Step | Op] = []
-        self.ends = Ends()
+        self.entries: list[Entry] = []
+        self.ends = Ends((), 0, frozenset([state]))
         self.is_random = False
-        self.may_reshape = False  # Whether chance has a say in the result's shape or dtype.
+        self._follow = follow
         self._chances = 0  # The coins and picks that the next op depends on.
+        self._branch: tuple[int, ...] = ()
 
     def _add_node(self, fields: dict[int, int], exits: int) -> list[Ends]:
         """Lead every path to a new node, and return those that leave it. An exit that is never led on ends the walk."""
@@ -65,20 +71,14 @@ class Builder:
         self.graph += [fields.get(field, 0) for field in range(policy.EXITS)] + [0] * exits
         return [self.ends._replace(exits=(node + policy.EXITS + way,)) for way in range(exits)]
 
-    def run(self, path: str, name: str, op: Step | Op, *, placed: bool = False) -> None:
-        if len(self.ops) == MOST_OPS:
-            raise ValueError(
-                f"the policy has over {MOST_OPS} ops, counting a nested policy once for each place it is in"
-            )
-        self.names.append(f"{path} {name}".lstrip())
-        self.ops.append(op)
+    def run(self, path: str, name: str, op: Any) -> None:
+        """Add an op. If it has `draws`, each row that runs it gets a random word."""
+        check_count(len(self.entries) + 1)
+        name, placed = f"{path} {name}".lstrip(), not callable(op) and op.draws > 0
+        self.entries.append(Entry(name, op, self.ends.states, not self._chances, (*self._branch, len(self.entries))))
         self.is_random |= placed or self._chances > 0
-        ((exits, depth, normalised),) = self._add_node({policy.OP: len(self.ops), policy.PLACED: placed}, 1)
-        if isinstance(op, Step):
-            if normalised and op.kind != SKIP:
-                raise ValueError(f"{self.names[-1]} needs uint8, but can follow Normalize; put Normalize last")
-            self.may_reshape |= op.kind >= CROP and self._chances > 0
-        self.ends = Ends(exits, depth + 1, isinstance(op, Step) and (normalised or op.kind == FLOAT))
+        ((exits, depth, states),) = self._add_node({policy.OP: len(self.entries), policy.PLACED: placed}, 1)
+        self.ends = Ends(exits, depth + 1, frozenset(self._follow(state, op, name) for state in states))
 
     @contextlib.contextmanager
     def coin(self, probability: float) -> Iterator[None]:
@@ -95,13 +95,14 @@ class Builder:
     def pick(self, count: int, *, reported: bool = False) -> Iterator[int]:
         """Of what is added in each turn of a loop over this, one happens."""
         paths = self._add_node({policy.WAYS: count, policy.REPORTED: reported}, count)
+        outer, first = self._branch, len(self.entries)
         self._chances += 1
         for way in range(count):
-            self.ends = paths[way]
+            self.ends, self._branch = paths[way], (*outer, first, -way)
             yield way
             paths[way] = self.ends
         self._chances -= 1
-        self.ends = Ends.joining(paths)
+        self.ends, self._branch = Ends.joining(paths), outer
 
 
 class Program:
@@ -109,10 +110,20 @@ class Program:
 
     def __init__(self, built: Builder) -> None:
         self.graph, self.depth = np.array(built.graph, np.uint64), built.ends.depth
-        self.names, self.ops = tuple(built.names), tuple(built.ops)
-        self.steps = [op for op in self.ops if isinstance(op, Step)]
-        self.built_in = len(self.steps) == len(self.ops)
-        self.is_random, self.may_reshape = built.is_random, built.may_reshape
+        self.entries, self.is_random = built.entries, built.is_random
+        self.names, self.ops = tuple(entry.name for entry in self.entries), tuple(entry.op for entry in self.entries)
+
+    @functools.cached_property
+    def _mirrored(self) -> Array:
+        return np.argsort(sorted(range(len(self.ops)), key=lambda op: self.entries[op].branch)).astype(np.int64)
+
+    def check(self, ops: Array) -> None:
+        """Refuse the ops of a plan unless each row's could run in that order. Coins may have fallen either way."""
+        if (row := policy.first_stray(ops, self._mirrored)) >= 0:
+            raise ValueError(
+                f"row {row} of plan has the ops {ops[row].tolist()}, which this policy never runs in that order; "
+                "the plan is damaged, so draw it again"
+            )
 
     def draw(self, seed: Seed, rows: int, keys: Array | None) -> tuple[Array, Array, Array]:
         """The arrays of a plan."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from fastrand._core.checks import suggestion
+from fastrand._core.stored import check_version
 
 T = TypeVar("T", bound=type)
 
@@ -25,13 +26,6 @@ def public(module: str) -> Callable[[T], T]:
         return cls
 
     return register
-
-
-def check_version(version: Any, what: str) -> None:
-    if type(version) is not int or version < 1:
-        raise ValueError(f"{what} has version {version!r}, which is not a whole number from 1")
-    if version > VERSION:
-        raise ValueError(f"{what} has version {version}, and this release reads up to {VERSION}; upgrade fastrand")
 
 
 def _encode(value: Any, path: str) -> Any:
@@ -87,6 +81,10 @@ def _number(text: str) -> float:
     return int(value) if value.is_integer() and abs(value) < EXACT_IN_JSON else value
 
 
+def _has_flag(value: Any) -> bool:
+    return any(map(_has_flag, value)) if isinstance(value, list) else isinstance(value, bool)
+
+
 def _decode(value: Any, path: str, rng: Any = None) -> Any:
     if isinstance(value, list):
         return [_decode(item, f"{path}[{i}]") for i, item in enumerate(value)]
@@ -101,8 +99,9 @@ def _decode(value: Any, path: str, rng: Any = None) -> Any:
     required = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
     value.check(path, ["op", *("seed" if name == "rng" else name for name in parameters)], required)
     for name, item in value.items():
-        if isinstance(item, bool) and name != "signed":  # Python would take it for 0 or 1.
-            raise ValueError(f"{path}.{name} is {json.dumps(item)}, which does not suit it")
+        takes_flag = name in parameters and isinstance(parameters[name].default, bool)
+        if not takes_flag and _has_flag(item):  # Python would take it for 0 or 1.
+            raise ValueError(f"{path}.{name} is or holds true or false, which does not suit it")
     arguments = {name: _decode(item, f"{path}.{name}") for name, item in value.items() if name not in ("op", "seed")}
     if (seed := value.get("seed")) is not None:
         if type(seed) not in (int, str) or not str(seed).isdecimal():
@@ -126,7 +125,7 @@ def from_json(text: str | bytes, rng: Any) -> Any:
         )
         if not isinstance(document, _Object) or document.get("format") != FORMAT:
             raise ValueError(f'the JSON must be an object with "format": "{FORMAT}", "version" and "policy"')
-        check_version(document.get("version"), "the JSON")
+        check_version(document.get("version"), "the JSON", VERSION)
         document.check("the JSON", ["format", "version", "policy"], ["policy"])
         if not isinstance(document["policy"], _Object):
             raise ValueError(f"policy must be an object with an 'op', not a {type(document['policy']).__name__}")

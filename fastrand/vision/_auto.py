@@ -137,7 +137,19 @@ class AutoAugment(_Published):
 class RandAugment(_Published):
     """`num_ops` of 14 ops, picked with replacement, all at one magnitude (Cubuk et al., 2020).
 
-    `magnitude` is a bin, from 0 to ``num_magnitude_bins - 1``. Other arguments are as for `AutoAugment`.
+    Parameters
+    ----------
+    num_ops : int
+    magnitude : int
+        A bin, from 0 to ``num_magnitude_bins - 1``.
+    num_magnitude_bins : int
+    interpolation, fill, mask_fill, rng
+        As for `AutoAugment`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -182,7 +194,16 @@ class RandAugment(_Published):
 class TrivialAugmentWide(_Published):
     """One of 14 ops, at a uniformly random magnitude from a wide range (Müller and Hutter, 2021).
 
-    Other arguments than the count of magnitudes are as for `AutoAugment`.
+    Parameters
+    ----------
+    num_magnitude_bins : int
+    interpolation, fill, mask_fill, rng
+        As for `AutoAugment`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------

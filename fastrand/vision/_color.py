@@ -7,8 +7,9 @@ from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
 from fastrand._kernels.image import enhance, histogram, point
 from fastrand._kernels.image.steps import COUNTED, POINT, RANGED, WHOLE
-from fastrand._policy.program import Builder, Step
-from fastrand.vision._base import ImageTransform, SignedOp, as_flag, as_whole, exported
+from fastrand._policy.program import Builder
+from fastrand.vision._base import ImageTransform, SignedOp, Sometimes, as_flag, as_whole, exported
+from fastrand.vision._runtime.step import Step
 
 
 class _Enhance(SignedOp):
@@ -24,14 +25,20 @@ class _Enhance(SignedOp):
         return self.factor, 2 - self.factor
 
     def _step(self, magnitude: float) -> Step:
-        return self._blank._replace(numbers=(min(magnitude, enhance.LARGEST_FACTOR),))
+        return self._blank._replace(numbers=(magnitude, magnitude))
 
 
 @exported
 class Brightness(_Enhance):
     """Blend with black: a `factor` of 0 gives black, and 1 the image itself.
 
-    With ``signed=True``, a factor of 1 + m becomes 1 - m half of the time.
+    Parameters
+    ----------
+    factor : float
+    signed : bool
+        A factor of 1 + m becomes 1 - m half of the time.
+    rng : seed or generator, optional
+        For `signed`, when the op is called alone.
 
     Raises
     ------
@@ -49,7 +56,17 @@ class Brightness(_Enhance):
 
 @exported
 class Color(_Enhance):
-    """Blend with the grey version of the image, to change saturation. Arguments are as for `Brightness`.
+    """Blend with the grey version of the image, to change saturation.
+
+    Parameters
+    ----------
+    factor, signed, rng
+        As for `Brightness`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -62,7 +79,17 @@ class Color(_Enhance):
 
 @exported
 class Contrast(_Enhance):
-    """Blend with the image's mean grey level. Arguments are as for `Brightness`.
+    """Blend with the image's mean grey level.
+
+    Parameters
+    ----------
+    factor, signed, rng
+        As for `Brightness`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -75,7 +102,17 @@ class Contrast(_Enhance):
 
 @exported
 class Sharpness(_Enhance):
-    """Blend with a smoothed image, keeping the border. Arguments are as for `Brightness`.
+    """Blend with a smoothed image, keeping the border.
+
+    Parameters
+    ----------
+    factor, signed, rng
+        As for `Brightness`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -89,6 +126,10 @@ class Sharpness(_Enhance):
 @exported
 class Posterize(ImageTransform):
     """Keep the top `bits` of each value.
+
+    Parameters
+    ----------
+    bits : int
 
     Raises
     ------
@@ -110,9 +151,18 @@ class Posterize(ImageTransform):
         builder.run(path, f"Posterize({self.bits})", Step(POINT, point.posterize, (0xFF00 >> self.bits & 0xFF,)))
 
 
+def _solarizing(threshold: float) -> Step:
+    first = math.ceil(threshold)
+    return Step(POINT, point.solarize, (first,)) if first < 256 else Step()
+
+
 @exported
 class Solarize(ImageTransform):
     """Invert the values at or above `threshold`.
+
+    Parameters
+    ----------
+    threshold : float
 
     Raises
     ------
@@ -131,9 +181,39 @@ class Solarize(ImageTransform):
         self._configure(None, threshold=as_real(threshold, "threshold", 0, 256))
 
     def _emit(self, builder: Builder, path: str) -> None:
-        first = math.ceil(self.threshold)
-        step = Step(POINT, point.solarize, (first,)) if first < 256 else Step()
-        builder.run(path, f"Solarize({self.threshold:g})", step)
+        builder.run(path, f"Solarize({self.threshold:g})", _solarizing(self.threshold))
+
+
+@exported
+class RandomSolarize(Sometimes):
+    """`Solarize`, with probability `p`.
+
+    Parameters
+    ----------
+    threshold : float
+        From 0 to 256.
+    p : float
+    rng : seed or generator, optional
+        For when the op is called alone.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
+
+    Examples
+    --------
+    >>> fr.vision.RandomSolarize(128, p=1)(np.array([[100, 200]], np.uint8))
+    array([[100,  55]], dtype=uint8)
+    """
+
+    threshold: float
+
+    def __init__(self, threshold: float, p: float = 0.5, *, rng: RngLike = None) -> None:
+        self._configure(rng, threshold=as_real(threshold, "threshold", 0, 256), p=as_real(p, "p", 0, 1))
+
+    def _step(self) -> Step:
+        return _solarizing(self.threshold)
 
 
 class _Plain(ImageTransform):

@@ -1,24 +1,25 @@
-"""The ops that shear, shift and rotate."""
+"""The ops that shear, shift, rotate and mirror."""
 
 import math
 from typing import SupportsIndex
 
 from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
-from fastrand._kernels.image import affine, rows
+from fastrand._kernels.image import affine, places, rows
 from fastrand._kernels.image.steps import WHOLE
-from fastrand._policy.program import Step
 from fastrand.vision._base import (
     LONGEST,
     Fill,
     Interpolation,
     SignedOp,
+    Sometimes,
     as_flag,
     as_whole,
     edge_arguments,
     exported,
     filled,
 )
+from fastrand.vision._runtime.step import Step
 
 
 class _Moving(SignedOp):
@@ -28,7 +29,7 @@ class _Moving(SignedOp):
 
     def _affine(self, a: float, b: float, d: float, e: float, *, centred: bool = False) -> Step:
         routine = affine.nearest if self.interpolation == "nearest" else affine.bilinear
-        step = Step(WHOLE, routine, (a, b, d, e, centred), mask_routine=affine.nearest)
+        step = Step(WHOLE, routine, (a, b, d, e, centred), place=places.warp, mask_routine=affine.nearest)
         return filled(step, self.fill, self.mask_fill)
 
 
@@ -54,7 +55,18 @@ class _Shear(_Moving):
 
 @exported
 class ShearX(_Shear):
-    """Slide each row left by `slope` times its distance from the top. Other arguments are as for `Rotate`.
+    """Slide each row left by `slope` times its distance from the top.
+
+    Parameters
+    ----------
+    slope : float
+    signed, interpolation, fill, mask_fill, rng
+        As for `Rotate`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -69,7 +81,18 @@ class ShearX(_Shear):
 
 @exported
 class ShearY(_Shear):
-    """Slide each column up by `slope` times its distance from the left. Other arguments are as for `Rotate`.
+    """Slide each column up by `slope` times its distance from the left.
+
+    Parameters
+    ----------
+    slope : float
+    signed, interpolation, fill, mask_fill, rng
+        As for `Rotate`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -118,16 +141,26 @@ class _Translate(_Moving):
     def _step(self, magnitude: float) -> Step:
         numbers = [0.0] * 4
         numbers[self._axis + 2 * (self.pixels is not None)] = magnitude
-        return filled(
-            Step(WHOLE, rows.translate, tuple(numbers), mask_routine=rows.translate), self.fill, self.mask_fill
-        )
+        step = Step(WHOLE, rows.window, tuple(numbers), place=places.translate, mask_routine=rows.window)
+        return filled(step, self.fill, self.mask_fill)
 
 
 @exported
 class TranslateX(_Translate):
     """Shift right by a `fraction` of the width, truncated to whole pixels, or by `pixels`.
 
-    Other arguments are as for `Rotate`.
+    Parameters
+    ----------
+    fraction : float, optional
+        From -1 to 1.
+    pixels : int, optional
+    signed, interpolation, fill, mask_fill, rng
+        As for `Rotate`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -142,7 +175,18 @@ class TranslateX(_Translate):
 class TranslateY(_Translate):
     """Shift down by a `fraction` of the height, truncated to whole pixels, or by `pixels`.
 
-    Other arguments are as for `Rotate`.
+    Parameters
+    ----------
+    fraction : float, optional
+        From -1 to 1.
+    pixels : int, optional
+    signed, interpolation, fill, mask_fill, rng
+        As for `Rotate`.
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
 
     Examples
     --------
@@ -164,8 +208,8 @@ class Rotate(_Moving):
         Go the other way half of the time.
     interpolation : {"nearest", "bilinear"}
         For the image. A mask always gets the nearest pixel.
-    fill : int or three ints
-        The colour of what comes in from outside the image.
+    fill : int, three ints or None
+        The colour of what comes in from outside the image. A grey image gets its grey level, and None is 0.
     mask_fill : int
         The same for a mask: the label that the loss ignores.
     rng : seed or generator, optional
@@ -205,3 +249,56 @@ class Rotate(_Moving):
         angle = math.radians(magnitude % 360)
         cos, sin = round(math.cos(angle), 15), round(math.sin(angle), 15)  # So that right angles are exact.
         return self._affine(cos, -sin, sin, cos, centred=True)
+
+
+class _Flip(Sometimes):
+    def __init__(self, p: float = 0.5, *, rng: RngLike = None) -> None:
+        self._configure(rng, p=as_real(p, "p", 0, 1))
+
+
+@exported
+class RandomHorizontalFlip(_Flip):
+    """Mirror left and right, with probability `p`.
+
+    Parameters
+    ----------
+    p : float
+    rng : seed or generator, optional
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
+
+    Examples
+    --------
+    >>> fr.vision.RandomHorizontalFlip(1.0)(np.array([[1, 2, 3]], np.uint8))
+    array([[3, 2, 1]], dtype=uint8)
+    """
+
+    def _step(self) -> Step:
+        return Step(WHOLE, rows.flip_horizontally, place=places.flip_horizontally, mask_routine=rows.flip_horizontally)
+
+
+@exported
+class RandomVerticalFlip(_Flip):
+    """Mirror top and bottom, with probability `p`.
+
+    Parameters
+    ----------
+    p : float
+    rng : seed or generator, optional
+
+    Raises
+    ------
+    TypeError, ValueError
+        For an argument of the wrong type or out of range.
+
+    Examples
+    --------
+    >>> fr.vision.RandomVerticalFlip(1.0)(np.array([[1], [2]], np.uint8)).ravel()
+    array([2, 1], dtype=uint8)
+    """
+
+    def _step(self) -> Step:
+        return Step(WHOLE, rows.flip_vertically, place=places.flip_vertically, mask_routine=rows.flip_vertically)

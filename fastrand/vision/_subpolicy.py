@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
-from fastrand._policy.program import Builder, Op
+from fastrand._policy.program import Builder, Op, check_count
 from fastrand._policy.stored import public
 from fastrand.vision._transform import Transform, check_op, dtype_after, emit, inputs_of, outputs_of
 
@@ -83,6 +83,7 @@ class RandomSelectSubpolicy(Transform):
         self._configure(rng, (op for entries in checked for op, _ in entries), policy=checked)
 
     def _ops(self) -> list[Op]:
+        check_count(self._size)
         return [op for entries in self.policy for op, _ in entries]
 
     def _emit(self, builder: Builder, path: str) -> None:
@@ -102,5 +103,4 @@ class RandomSelectSubpolicy(Transform):
         return _agreed(map(outputs_of, self._ops()))
 
     def output_dtype(self, dtype: DTypeLike) -> np.dtype[Any] | None:
-        """Return the dtype that all ops agree they make of `dtype`, else None."""
         return _agreed(dtype_after(op, dtype) for op in self._ops())

@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Iterable, Mapping
+from multiprocessing.reduction import ForkingPickler
 from typing import Any, Self, SupportsIndex, TypeGuard
 
 import numpy as np
@@ -11,24 +12,40 @@ from numpy.typing import DTypeLike
 from fastrand._core import checks
 from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike
+from fastrand._core.stored import check_version
 from fastrand._policy import stored
 from fastrand._policy.plan import Plan
-from fastrand._policy.program import Builder, Op, Program
+from fastrand._policy.program import MOST_OPS, Builder, Op, Program, check_count
 from fastrand._policy.seeds import Key, Keys, Seed, many_keys, one_key
 from fastrand.vision._runtime.holders import Layout, check_layout
 from fastrand.vision._runtime.rows import Runner, as_batch, bare
+from fastrand.vision._runtime.samples import Batch
+from fastrand.vision._runtime.step import Form, follow
 
 
 class Transform:
-    """What every policy and built-in op can do. Each is immutable, and its arguments are attributes."""
+    """What every policy and built-in op can do. Each is immutable, and its arguments are attributes.
 
-    def _configure(self, rng: RngLike, parts: Iterable[Op] = (), /, **arguments: Any) -> None:
-        """Called by each constructor, with its arguments in plain form: they are all that is ever stored."""
-        seed = Seed.of(rng, [part._seed for part in parts if _is_built_in(part)])
-        vars(self).update(arguments, _arguments=arguments, _seed=seed)
+    Examples
+    --------
+    >>> isinstance(fr.vision.Rotate(30), fr.vision.Transform), fr.vision.Rotate(30).degrees
+    (True, 30.0)
+    """
 
     _arguments: dict[str, Any]
     _seed: Seed
+    _size: int  # The ops inside, counting a shared one once for each place it is in.
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        ForkingPickler.register(cls, _reduce_for_process)
+
+    def _configure(self, rng: RngLike, parts: Iterable[Op] = (), /, **arguments: Any) -> None:
+        """Called by each constructor, with its arguments in plain form: they are all that is ever stored."""
+        parts = list(parts)
+        seed = Seed.of(rng, [part._seed for part in parts if _is_built_in(part)])
+        size = max(sum(vars(part).get("_size", 1) if isinstance(part, Transform) else 1 for part in parts), 1)
+        vars(self).update(arguments, _arguments=arguments, _seed=seed, _size=size)
 
     def _emit(self, builder: Builder, path: str) -> None:
         """Add this transform's choices and ops. `path` is its position in the outermost policy."""
@@ -36,7 +53,8 @@ class Transform:
 
     @functools.cached_property
     def _runner(self) -> Runner:
-        builder = Builder()
+        check_count(self._size)
+        builder = Builder(Form(), follow)
         self._emit(builder, "")
         return Runner(Program(builder))
 
@@ -56,7 +74,22 @@ class Transform:
         return 1
 
     def output_dtype(self, dtype: DTypeLike) -> np.dtype[Any] | None:
-        """Return the dtype that it makes of `dtype`; None if its ops disagree or do not say."""
+        """Say what dtype it makes of another.
+
+        Parameters
+        ----------
+        dtype : dtype
+
+        Returns
+        -------
+        dtype or None
+            None if its ops disagree or do not say.
+
+        Examples
+        --------
+        >>> fr.vision.Normalize(0, 1).output_dtype(np.uint8)
+        dtype('float32')
+        """
         return np.dtype(dtype)
 
     def _choices(self, rows: int, keys: Array | None, plan: Plan | None) -> tuple[Array, Array]:
@@ -67,20 +100,29 @@ class Transform:
             raise TypeError(f"plan must come from policy.plan(), not be a {type(plan).__name__}")
         if keys is not None:
             raise ValueError("pass a plan or keys, not both: a plan already holds the choices")
-        return plan._arrays_for(program.names, rows)
+        return plan._arrays_for(program, rows)
 
-    def _apply(self, row: tuple[Any, ...], key: Key | None, plan: Plan | None, layout: Layout) -> Any:
+    def _apply(self, row: tuple[Any, ...], boxes: Any, key: Key | None, plan: Plan | None, layout: Layout) -> Any:
+        runner, row = self._runner, row if boxes is None else (*row, boxes)
         plain = len(row) == 1 and type(row[0]) is np.ndarray and plan is None and layout is None
-        if plain and (result := self._runner.shortcut.take(row[0], self._seed, key)) is not None:
+        if plain and (result := runner.shortcut.take(row[0], self._seed, key)) is not None:
             return result
-        ops, positions = self._choices(1, None if key is None else one_key(key)[None], plan)
-        columns = self._runner.row(row, ops, positions, check_layout(layout))
-        if plain:
-            self._runner.shortcut.learn(row[0], columns)
+        if runner.samples.mixer:
+            raise TypeError("MixUp and CutMix work on a batch; call batch(images, labels=...)")
+        ops, words = self._choices(1, None if key is None else one_key(key)[None], plan)
+        columns = runner.row(row, boxes is not None, ops, words, check_layout(layout))
+        if plain and columns:
+            runner.shortcut.learn(row[0], columns[0])
         return bare(columns)
 
     def __call__(
-        self, *row: Any, mask: Any = None, key: Key | None = None, plan: Plan | None = None, layout: Layout = None
+        self,
+        *row: Any,
+        mask: Any = None,
+        boxes: Any = None,
+        key: Key | None = None,
+        plan: Plan | None = None,
+        layout: Layout = None,
     ) -> Any:
         """Draw the choices for one row, and run them.
 
@@ -89,7 +131,10 @@ class Transform:
         *row
             The row's columns. For built-in ops: a uint8 image of 1 or 3 channels, and perhaps a mask.
         mask : optional
-            A last column. It follows the ops that move pixels, with nearest interpolation.
+            A map of labels, or instance masks (N, H, W). It follows the ops that move pixels, with
+            nearest interpolation.
+        boxes : optional
+            A last column: (N, 4) as x1, y1, x2, y2 in pixels, or torchvision's ``BoundingBoxes``.
         key : int or tuple of int, optional
             Makes the choices a pure function of the seed and this key.
         plan : Plan, optional
@@ -111,10 +156,16 @@ class Transform:
         >>> fr.vision.Invert()(np.array([[0, 200]], np.uint8))
         array([[255,  55]], dtype=uint8)
         """
-        return self._apply(row if mask is None else (*row, mask), key, plan, layout)
+        return self._apply(row if mask is None else (*row, mask), boxes, key, plan, layout)
 
     def plan(self, n: SupportsIndex | None = None, *, keys: Keys | None = None) -> Plan:
         """Draw the choices for `n` rows, or for a row with each of `keys`, without running them.
+
+        Parameters
+        ----------
+        n : int, optional
+        keys : optional
+            As for `batch`.
 
         Returns
         -------
@@ -143,6 +194,8 @@ class Transform:
         images: Any,
         *,
         masks: Any = None,
+        boxes: Any = None,
+        labels: Any = None,
         keys: Keys | None = None,
         plan: Plan | None = None,
         out: Any = None,
@@ -156,8 +209,12 @@ class Transform:
             A stack (NHWC, or NCHW for a tensor), or a list of rows of any sizes and types.
         masks : array, tensor or list, optional
             One for each image.
+        boxes : list, optional
+            An (N, 4) array for each image.
+        labels : array, tensor or list, optional
+            Class numbers or rows of probabilities, for `MixUp` and `CutMix`. Other ops leave them alone.
         keys : optional
-            One for each image: integers, tuples of them, or a tuple such as ``(epoch, indices)``.
+            One for each image: integers, tuples of them, or a tuple of columns such as ``(epoch, indices)``.
         plan : Plan, optional
             Choices to replay, with a row for each image.
         out : array or tensor, optional
@@ -167,7 +224,8 @@ class Transform:
 
         Returns
         -------
-        A stack for a stack and a list for a list, or `out`. With `masks`, the pair (images, masks).
+        A stack for a stack and a list for a list, or `out`. `ToImage`, `MixUp` and `CutMix` stack a
+        list. With other columns it is a tuple of those given: images, masks, boxes, labels.
 
         Raises
         ------
@@ -179,31 +237,49 @@ class Transform:
         >>> fr.vision.RandomCrop(28).batch(np.zeros((64, 32, 32, 3), np.uint8)).shape
         (64, 28, 28, 3)
         """
-        images, masks = as_batch(images, "images"), None if masks is None else as_batch(masks, "masks")
-        table = None if keys is None else many_keys(keys)
-        for name, values in ("masks", masks), ("keys", table):
-            if values is not None and len(values) != len(images):
-                raise ValueError(f"{name} has {len(values)} rows, but images has {len(images)}")
-        return self._runner.batch(images, masks, *self._choices(len(images), table, plan), check_layout(layout), out)
+        columns = zip(Batch._fields[1:], (masks, boxes, labels), strict=True)
+        batch = Batch(as_batch(images, "images"), *(None if x is None else as_batch(x, name) for name, x in columns))
+        table, rows = None if keys is None else many_keys(keys), len(batch.images)
+        for name, values in zip((*Batch._fields, "keys"), (*batch, table), strict=True):
+            if values is not None and len(values) != rows:
+                raise ValueError(f"{name} has {len(values)} rows, but images has {rows}")
+        return self._runner.batch(batch, *self._choices(rows, table, plan), check_layout(layout), out)
 
     def to_json(self) -> str:
         """Return the ops, their arguments and any seed, as versioned JSON.
+
+        Returns
+        -------
+        str
 
         Raises
         ------
         TypeError
             If an op is not built in, naming its position.
+        ValueError
+            If the policy has over 100,000 ops.
 
         Examples
         --------
         >>> print(fr.vision.Rotate(30).to_json(), end="")
         {"format": "fastrand.policy", "version": 1, "policy": {"op": "Rotate", "degrees": 30.0}}
         """
+        check_count(self._size)
         return stored.to_json(self)
 
     @classmethod
     def from_json(cls, text: str | bytes, *, rng: RngLike = None) -> Self:
-        """Return the policy that `to_json` describes. `rng` replaces its seed.
+        """Return the policy that `to_json` describes.
+
+        Parameters
+        ----------
+        text : str or bytes
+        rng : seed or generator, optional
+            Replaces the stored seed.
+
+        Returns
+        -------
+        Transform
 
         Raises
         ------
@@ -230,6 +306,8 @@ class Transform:
         return {name: value for name, value in self._arguments.items() if value != parameters[name].default}
 
     def __repr__(self) -> str:
+        if self._size > MOST_OPS:
+            return f"<{type(self).__name__} of {self._size} ops>"
         arguments = self._given() | ({} if self.seed is None else {"rng": self.seed})
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
 
@@ -239,22 +317,34 @@ class Transform:
         super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        seed = self._seed.number, self._seed.chosen, self._seed.drawn
         own = {
             name: value for name, value in vars(self).items() if name not in self._arguments and not self._is_ours(name)
         }
-        return {"version": stored.VERSION, "arguments": self._arguments, "seed": seed, "attributes": own}
+        return {"version": stored.VERSION, "arguments": self._arguments, "attributes": own} | self._seed.state()
 
     def _is_ours(self, name: str) -> bool:
         """Whether an attribute is this package's, and not one that a user or a subclass added."""
-        return name in ("_arguments", "_seed") or hasattr(self._built_in_class(), name)
+        return name in ("_arguments", "_seed", "_size") or hasattr(self._built_in_class(), name)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
-        stored.check_version(state["version"], f"this {type(self).__name__}")
+        check_version(state["version"], f"this {type(self).__name__}", stored.VERSION)
         cls = self._built_in_class()
         # Any seed will do here. With none, seeded parts would be asked for one.
         cls.__init__(self, **state["arguments"], **({"rng": 0} if "rng" in cls.__init__.__annotations__ else {}))
-        vars(self).update(state["attributes"], _seed=Seed(*state["seed"]))
+        vars(self).update(state["attributes"], _seed=Seed.restored(state))
+
+
+def _reduce_for_process(transform: Transform) -> Any:
+    """How `multiprocessing` sends a transform: as `pickle` does, but each copy gets a stream of its own."""
+    reduced = transform.__reduce_ex__(2)
+    if isinstance(reduced, str) or len(reduced) < 3 or reduced[2] is None:  # A subclass has its own way.
+        return reduced
+    return *reduced[:2], (reduced[2], transform._seed.send()), None, None, _arrive
+
+
+def _arrive(transform: Transform, sent: tuple[Any, tuple[int, ...]]) -> None:
+    transform.__setstate__(sent[0])
+    transform._seed.become(sent[1])
 
 
 def _is_built_in(op: Op) -> TypeGuard[Transform]:

@@ -66,6 +66,25 @@ def test_runaway_nesting_is_refused():
         policy(1)
 
 
+@pytest.mark.parametrize("leaf", [fr.vision.Invert(), fr.vision.RandAugment(0)], ids=repr)
+def test_a_policy_shared_forty_levels_deep_is_refused_in_every_way(leaf):
+    for nest in lambda op: RandomSelectSubpolicy([[(op, 1), (op, 1)]]), lambda op: fr.vision.Compose([op, op]):
+        policy = functools.reduce(lambda op, _, nest=nest: nest(op), range(40), leaf)
+        for call in policy.to_json, policy.plan, functools.partial(policy.output_dtype, "u1"):
+            with pytest.raises(ValueError, match="over 100000 ops"):
+                call()
+        assert repr(policy).endswith(f"of {2**40} ops>")
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3])
+@pytest.mark.parametrize("hold", [np.array, list], ids=["arrays", "lists"])
+def test_a_tuple_of_columns_gives_a_key_for_each_row(rows, hold):
+    videos, frames, policy = [7, 7, 8][:rows], [0, 1, 0][:rows], wide(0)
+    pairs = list(zip(videos, frames, strict=True))
+    assert policy.plan(keys=(hold(videos), hold(frames))) == policy.plan(keys=pairs) == policy.plan(keys=tuple(pairs))
+    assert policy.plan(keys=(3, hold(videos), tuple(frames))) == policy.plan(keys=[(3, *pair) for pair in pairs])
+
+
 def test_columns():
     row = object()
     assert RandomSelectSubpolicy([[(abs, 0)]])(row) is row

@@ -1,6 +1,7 @@
 """Real photographs, and each op as Pillow does it. The benchmarks use both too."""
 
 import functools
+import math
 import re
 
 import numpy as np
@@ -27,6 +28,26 @@ def photos(count, height, width=None, seed=0):
             photo.resize((width or height, height), RESAMPLING["bilinear"], (left, top, left + side, top + side))
         )
     return np.stack(made)
+
+
+def noise(*shape):
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+
+
+def distance(ours, theirs):
+    """The largest difference in levels."""
+    assert np.shape(ours) == np.shape(theirs)
+    return np.abs(np.asarray(ours, float) - np.asarray(theirs, float)).max()
+
+
+def random_box(rng, height, width, scale, ratio):
+    """The (top, left, height, width) that RandomResizedCrop is documented to draw, or None after ten misses."""
+    for _ in range(10):
+        area, shape = height * width * rng.uniform(*scale), math.exp(rng.uniform(*map(math.log, ratio)))
+        tall, wide = round(math.sqrt(area / shape)), round(math.sqrt(area * shape))
+        if 0 < tall <= height and 0 < wide <= width:
+            return rng.integers(height - tall + 1), rng.integers(width - wide + 1), tall, wide
+    return None
 
 
 def _affine(matrix):

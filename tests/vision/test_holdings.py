@@ -1,5 +1,6 @@
 """Types, layouts, strides, masks and `out`."""
 
+import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +13,7 @@ from PIL import Image
 
 import fastrand as fr
 from fastrand import vision
+from fastrand._core.llvm import arrays
 from tests.support.holdings import HOLDINGS
 from tests.support.process import run_python
 from tests.vision.oracle import photos, pillow
@@ -127,6 +129,41 @@ def test_a_mask_gets_the_same_draws_as_its_image():
     assert_array_equal(*vision.Compose(ops).batch(MASKS, masks=MASKS))
 
 
+def test_a_grey_image_gets_the_grey_level_of_a_fill():
+    level = Image.new("RGB", (1, 1), (124, 116, 104)).convert("L").getpixel((0, 0))
+    for make in vision.TranslateX, lambda _, **fill: vision.Cutout(99, **fill):
+        assert (make(1, fill=(124, 116, 104))(MASKS[0]) == level).all()
+        assert not make(1, fill=None)(IMAGES[0]).any()
+
+
+def test_a_subclass_of_tensor_comes_back(torch):
+    class Photo(torch.Tensor):
+        pass
+
+    class Mask(torch.Tensor):
+        pass
+
+    images, masks = (
+        torch.from_numpy(IMAGES).permute(0, 3, 1, 2).as_subclass(Photo),
+        torch.from_numpy(MASKS).as_subclass(Mask),
+    )
+    for policy in TO_FLOAT, vision.Compose([POLICY, lambda *row: row]):
+        for results in policy(images[0], masks[0]), policy.batch(images, masks=masks):
+            assert [type(result) for result in results] == [Photo, Mask]
+
+
+def test_an_unpickled_image_takes_the_shortcut():
+    image, op = pickle.loads(pickle.dumps(IMAGES[0])), vision.Invert()
+    op(image)
+    assert_array_equal(op._runner.shortcut.take(image, op._seed, None), ~image)
+
+
+def test_a_wrong_guess_at_numpys_layout_is_noticed():
+    for error in -8, 8:
+        with pytest.raises(RuntimeError, match="cannot read the arrays"):
+            arrays.check_layout(arrays.OBJECT_HEADER + error)
+
+
 def test_empty_batches():
     assert TO_FLOAT.batch(IMAGES[:0]).shape == (0, 18, 21, 3) and TO_FLOAT.batch(IMAGES[:0]).dtype == np.float32
     assert POLICY.batch(IMAGES[:0], masks=MASKS[:0], keys=[])[1].shape == (0, 18, 21)
@@ -165,9 +202,10 @@ ROTATE = vision.Rotate(10)
         (lambda: ROTATE(IMAGES[0], layout="WHC"), ValueError, "layout='WHC'"),
         (lambda: ROTATE(IMAGES[0], MASKS[0, 1:]), ValueError, "mask is 19 by 27, but image is 20 by 27"),
         (lambda: ROTATE(IMAGES[0], IMAGES[0]), ValueError, "mask must have 1 channel"),
-        (lambda: ROTATE(IMAGES[0], MASKS[0] > 0), ValueError, "mask_fill=255.*bool"),
+        (lambda: ROTATE(IMAGES[0], MASKS[0].astype("i1")), ValueError, "mask_fill=255.*int8"),
+        (lambda: ROTATE(IMAGES[0], 7), TypeError, "no mask; if it is a label, keep it out of the call"),
+        (lambda: ROTATE.batch(IMAGES, masks=np.arange(24)), TypeError, "pass it as labels="),
         (lambda: ROTATE(IMAGES[0], MASKS[0] * 1j), TypeError, "mask must hold"),
-        (lambda: vision.Rotate(9, fill=(1, 2, 3))(MASKS[0]), ValueError, "3 channels, but the image has 1"),
         (lambda: TO_FLOAT(MASKS[0]), ValueError, "Normalize has values for 3 channels"),
         (lambda: POLICY(IMAGES[0], MASKS[0], MASKS[0]), TypeError, "not 3 columns"),
         (lambda: POLICY.batch([IMAGES[0], IMAGES[0, :9]]), ValueError, r"RandomCrop is larger.*images\[1\] \(9 by 27"),
@@ -200,8 +238,14 @@ OPS = st.one_of(
         st.sampled_from(["Color", "Contrast", "Sharpness", "Brightness", "Solarize"]), st.tuples(WILD), st.just({})
     ),
     st.tuples(st.just("RandomCrop"), st.tuples(SIDES, SIDES), st.just({})),
-    st.tuples(st.just("Cutout"), st.tuples(SIDES), st.just({})),
-    st.tuples(st.sampled_from(["Equalize", "AutoContrast", "RandomHorizontalFlip"]), st.just(()), st.just({})),
+    st.tuples(st.sampled_from(["Cutout", "Resize", "RandomResizedCrop", "CenterCrop"]), st.tuples(SIDES), st.just({})),
+    st.tuples(st.just("GaussianBlur"), st.tuples(st.sampled_from([1, 3, 9]), WILD), st.just({})),
+    st.tuples(st.just("ColorJitter"), st.tuples(WILD, WILD), st.just({"hue": 0.5})),
+    st.tuples(
+        st.sampled_from(["Equalize", "AutoContrast", "RandomHorizontalFlip", "Grayscale", "RandomErasing"]),
+        st.just(()),
+        st.just({}),
+    ),
 )
 
 
@@ -243,12 +287,20 @@ def test_nothing_is_touched_beyond_an_image():
         ops = [v.Rotate(d, interpolation=i) for d in (3, 180, 90) for i in ("nearest", "bilinear")]
         ops += [v.ShearX(0.1), v.TranslateX(-0.3), v.Color(2), v.Contrast(2), v.Sharpness(2), v.Brightness(2)]
         ops += [v.Equalize(), v.AutoContrast(), v.RandomHorizontalFlip(1), v.Cutout(3), v.Invert()]
+        ops += [v.ColorJitter(hue=0.3), v.RandomGrayscale(1), v.GaussianBlur(5, 2), v.RandomErasing(1, value="random")]
         source, target, calls = fenced(), fenced(), 0
         source[:] = np.random.default_rng(0).integers(0, 256, len(source))
         for op, *shape in itertools.product(ops, [1], [1, 2, 3, 16, 33], [1, 2, 5, 16, 17, 64, 70], [1, 3]):
             for end in slice(np.prod(shape)), slice(-np.prod(shape), None):
                 op.batch(source[end].reshape(shape), out=target[end].reshape(shape))
                 calls += 1
+        sizes = itertools.product([1, 7, 33], [1, 5, 17, 70], [1, 3], [1, 6, 35], [1, 6, 16, 65])
+        for (*old, channels, tall, wide), mode in itertools.product(sizes, ["nearest", "bilinear", "bicubic"]):
+            before, after = (1, *old, channels), (1, tall, wide, channels)
+            for ends in lambda size: slice(size), lambda size: slice(-size, None):
+                image, out = source[ends(np.prod(before))].reshape(before), target[ends(np.prod(after))].reshape(after)
+                v.Resize((tall, wide), mode).batch(image, out=out)
+                calls += 1
         print(calls)
     """
-    assert run_python(code) == "2380"
+    assert run_python(code) == "4668"

@@ -1,5 +1,7 @@
-"""Pickles and JSON. The files in stored/ were written by version 1 of each format, and must always open."""
+"""Pickles and JSON. The files in stored/ were written by earlier releases, and must always open."""
 
+import contextlib
+import hashlib
 import json
 import pickle
 import pickletools
@@ -29,6 +31,27 @@ def every_op():
     return vision.Compose([*around, own, *published, vision.Cutout(5), vision.Normalize((0.1, 0.2, 0.3), 0.5)], rng=7)
 
 
+def whole_recipe():
+    sizes = [vision.Resize((40, 40), "bicubic"), vision.Resize(30, max_size=50, antialias=False), vision.CenterCrop(28)]
+    sizes += [vision.RandomResizedCrop((20, 22), (0.2, 0.9), (0.5, 2)), vision.RandomCrop(21, 1, True, 0, "reflect")]
+    colours = [vision.ColorJitter(0.4, (0.5, 2), hue=0.1), vision.RandomGrayscale(), vision.RandomSolarize(99, 0.2)]
+    colours += [vision.RandomApply([vision.GaussianBlur((3, 5)), vision.Grayscale(3)], 0.3)]
+    floats = [vision.Normalize(0.5, 0.25, dtype="float16"), vision.RandomErasing(value="random", inplace=True)]
+    mixes = [[(vision.MixUp(alpha=0.2, num_classes=40), 1)], [(vision.CutMix(alpha=2), 1)]]
+    return vision.Compose(
+        [*sizes, *colours, *floats, vision.ToImage(numpy=True), fr.RandomSelectSubpolicy(mixes)], rng=8
+    )
+
+
+def replayed(policy, plan):
+    """A digest of the pixels and labels that a plan gives."""
+    y, x, channel = np.indices((24, 24, 3))
+    image = (y * 7 + x * x * 3 + channel * 50 + x * y).astype(np.uint8)
+    images, labels = policy.batch([image] * len(plan), labels=range(len(plan)), plan=plan)
+    mixed = b"" if isinstance(labels, list) else labels.tobytes()
+    return hashlib.sha256(np.stack(images).tobytes() + mixed).hexdigest()[:16]
+
+
 def assert_same(policy, other):
     assert repr(policy) == repr(other)
     assert_array_equal(policy.batch(IMAGES, keys=range(40)), other.batch(IMAGES, keys=range(40)))
@@ -36,7 +59,8 @@ def assert_same(policy, other):
 
 def test_round_trips():
     policy = every_op()
-    assert {name for name in vision.__all__ if f'"{name}"' not in policy.to_json()} == {"Transform", "from_json"}
+    text = policy.to_json() + whole_recipe().to_json()
+    assert {name for name in vision.__all__ if f'"{name}"' not in text} == {"Transform", "from_json"}
     assert_same(policy, pickle.loads(pickle.dumps(policy)))
     assert_same(policy, vision.Compose.from_json(policy.to_json()))
     assert vision.from_json(policy.to_json(), rng=3).seed == 3
@@ -63,6 +87,52 @@ def test_stored_files_open():
         "[8] Normalize",
     ]
     assert_array_equal(policy.batch(IMAGES[:4], plan=plan), every_op().batch(IMAGES[:4], plan=plan))
+
+
+def test_stored_plans_replay_the_pixels_that_they_first_gave():
+    policy, plan = pickle.loads((STORED / "policy_and_plan.pickle").read_bytes())
+    assert replayed(policy, plan) == "7330462b3bee9fbf"
+    assert replayed(policy, pickle.loads((STORED / "plan.pickle").read_bytes())) == "da79151cbefe019c"
+
+
+def test_a_whole_recipe_is_stored():
+    policy, plan = pickle.loads((STORED / "recipe_and_plan.pickle").read_bytes())
+    twins = vision.from_json((STORED / "recipe.json").read_bytes()), vision.from_json(policy.to_json())
+    for twin in policy, pickle.loads(pickle.dumps(policy)), *twins:
+        assert repr(twin) == repr(whole_recipe())
+        assert replayed(twin, plan) == "e4c06dc3a6b107c0"
+
+
+def edited(plan, ops):
+    state = plan.__getstate__()
+    arrays = [bytes(4), np.array(ops, "<i4").tobytes(), bytes(8 * len(ops))]
+    plan.__setstate__(state | {"shape": (1, len(ops)), "arrays": arrays})
+    return plan
+
+
+@pytest.mark.parametrize("ops", [[0, 0], [1, 1], [1, 0], [-1, 1], [0, 2], [-2, 1], [0, 1, 1]], ids=str)
+def test_a_damaged_plan_is_refused(ops):
+    policy = vision.Compose([vision.Invert(), vision.Normalize(0, 1)])
+    for call in lambda plan: policy(IMAGES[0], plan=plan), lambda plan: policy.batch(IMAGES[:1], plan=plan):
+        with pytest.raises(ValueError, match="damaged"):
+            call(edited(policy.plan(), ops))
+
+
+def test_a_plan_may_take_one_way_of_each_pick():
+    inner = fr.RandomSelectSubpolicy([[(vision.Invert(), 1)], [(vision.Equalize(), 1)]])
+    policy = fr.RandomSelectSubpolicy([[(vision.Normalize(0, 1), 1)], [(inner, 1), (inner, 1)]])
+    accepted = set()
+    for ops in np.ndindex(5, 5):
+        with contextlib.suppress(ValueError):
+            policy(IMAGES[0], plan=edited(policy.plan(), ops))
+            accepted.add(ops)
+    assert accepted == {(1, 3), (1, 4), (2, 3), (2, 4)}
+
+
+def test_a_plan_that_leaves_out_what_an_op_needs_is_refused():
+    policy = vision.Compose([vision.Normalize(0, 1), lambda x: x.astype(np.uint8), vision.Invert()])
+    with pytest.raises(ValueError, match=r"Invert.*needs uint8"):
+        policy(IMAGES[0], plan=edited(policy.plan(), [0, 2]))
 
 
 def test_pickles_name_only_public_classes():
@@ -138,6 +208,8 @@ INVERT = {"op": "Invert"}
         (document({"op": "Rotate"}), "lacks the field 'degrees'"),
         (document({"op": "Rotate", "degree": 3}), "did you mean 'degrees'"),
         (document({"op": "Rotate", "degrees": True}), "policy.degrees"),
+        (document({"op": "RandomResizedCrop", "size": 3, "scale": [False, True]}), "policy.scale"),
+        (document({"op": "Resize", "size": 3, "antialias": 1}), "antialias must be True or False"),
         (document({"op": "Rotate", "degrees": 3, "seed": 1e30}), "policy.seed"),
         (document({"op": "Rotate", "degrees": 3}).replace("3", '3, "degrees": 4'), "'degrees' twice"),
         (selecting([[INVERT, 1]], [[{"op": "Posterize", "bits": 9}, 1]]), r"policy.policy\[1\]\[0\]\[0\] .*bits=9"),

@@ -1,11 +1,9 @@
 """Shears and rotations.
 
-The numbers are a, b, d, e and `centred`. Pixel (x, y) comes from (a x + b y + c, d x + e y + f),
-where c and f keep the centre in place, or the top-left corner. Vector code finds the source
-addresses for a tile of pixels, giving any pixel outside the image that of the fill. A second loop
-then fetches them without a branch, which is faster than the CPU's own gather.
+Vector code finds the source addresses for a tile of pixels, giving any pixel outside the image that
+of the fill. A second loop then fetches them without a branch, which is faster than the CPU's own gather.
 
-`target` may be a band of the result, which starts at row `u`.
+`target` may be a band of the result.
 """
 
 import math
@@ -15,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from fastrand._core.compile import Array, helper, i64, inline
+from fastrand._core.compile import Address, Array, i64, inline
 from fastrand._core.llvm.emit import (
     BYTE,
     INT32,
@@ -31,8 +29,9 @@ from fastrand._core.llvm.intrinsics import address_of, memory_at, stack
 from fastrand._core.llvm.lanes import FLOAT, Lanes
 from fastrand._kernels.image.memory import copy
 from fastrand._kernels.image.packing import BLOCK, packed_pixels
+from fastrand._kernels.image.places import origins
 from fastrand._kernels.image.rows import paint
-from fastrand._kernels.image.steps import FILL, NUMBERS, PIXEL
+from fastrand._kernels.image.steps import PIXEL, Record
 
 TILE = 256
 ROOM = TILE + 2 * BLOCK
@@ -45,18 +44,11 @@ TAIL, TAIL_BYTES = 8, 72
 SOURCE = types.UniTuple(types.int64, 5)
 
 
-@helper
-def _matrix(step: Array, height: int, width: int) -> tuple[float, float, float, float, float, float]:
-    numbers = memory_at(address_of(step) + 8 * NUMBERS, 5, np.float64)
-    a, b, d, e, x, y = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4] * width / 2, numbers[4] * height / 2
-    return a, b, a * -x + b * -y + x, d, e, d * -x + e * -y + y
-
-
 @inline
-def _describe(step: Array, source: Array, height: int, width: int, tail: Array) -> tuple[int, int, int, int, int]:
-    start = max(len(source) - TAIL * (len(source) // (height * width)), 0)
+def _describe(job: Record, source: Array, tail: Array, fill: Array) -> tuple[int, int, Address, Address, Address]:
+    start, fill[0] = max(len(source) - TAIL * job.pixel, 0), job.fill
     copy(tail, 0, source, start, len(source) - start)
-    return height, width, address_of(source), address_of(tail) - start, address_of(step) + 8 * FILL
+    return job.height, job.width, address_of(source), address_of(tail) - start, address_of(fill)
 
 
 def _addresses(source: list[Any], index: Lanes, inside: Lanes, pixel: int) -> Lanes:
@@ -92,16 +84,17 @@ def _fixed(value: float) -> int:
     return i64(math.floor(value * ONE + 0.5))
 
 
-def nearest(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    a, b, c, d, e, f = _matrix(step, height, width)
-    reach, stop = 0.0, u + len(target) // (width * PIXEL)
+def nearest(step: Record, job: Record, source: Array, target: Array) -> int:
+    a, b, c, d, e, f = origins(step, job)
+    height, width, first = job.height, job.width, job.first_row
+    reach, stop = 0.0, first + len(target) // (width * PIXEL)
     for corner in range(4):
         x, y = (corner & 1) * width, (corner >> 1) * height
         reach = max(reach, abs(x * a + y * b + c), abs(x * d + y * e + f))
     if reach >= FIXED_LIMIT:
-        paint(step, target, i64(0), len(target), i64(PIXEL))
+        paint(job.fill, target, i64(0), len(target), i64(PIXEL))
         row_x, row_y = c + b * 0.5 + a * 0.5, f + e * 0.5 + d * 0.5
-        for y in range(-u, stop - u):  # Pillow's sums round as they go, so the rows before the band count too.
+        for y in range(-first, stop - first):  # Pillow's sums round as they go, so the rows before the band count too.
             from_x, from_y = row_x, row_y
             for x in range(width if y >= 0 else 0):
                 if 0 <= from_x < width and 0 <= from_y < height:
@@ -113,16 +106,16 @@ def nearest(step: Array, source: Array, target: Array, height: int, width: int, 
     x_by_x, x_by_y, x_start = _fixed(a), _fixed(b), _fixed(c + a * 0.5 + b * 0.5)
     y_by_x, y_by_y, y_start = _fixed(d), _fixed(e), _fixed(f + d * 0.5 + e * 0.5)
     if x_by_x == ONE and y_by_x == 0 and y_by_y == ONE and y_start >> 16 == 0:  # Each row only slides.
-        paint(step, target, i64(0), len(target), i64(PIXEL))
-        for y in range(u, stop):
+        paint(job.fill, target, i64(0), len(target), i64(PIXEL))
+        for y in range(first, stop):
             shift = (x_start + y * x_by_y) >> 16
             if abs(shift) < width:
-                to, start = (y - u) * width + max(-shift, 0), y * width + max(shift, 0)
+                to, start = (y - first) * width + max(-shift, 0), y * width + max(shift, 0)
                 copy(target, to * PIXEL, source, start * PIXEL, (width - abs(shift)) * PIXEL)
         return 0
 
-    addresses, image = stack(ROOM, np.int64), _describe(step, source, height, width, stack(TAIL_BYTES, np.uint8))
-    word, at, x, y = 4 if PIXEL == 3 else PIXEL, 0, 0, u
+    addresses, image = stack(ROOM, np.int64), _describe(job, source, stack(TAIL_BYTES, np.uint8), stack(1, np.int64))
+    word, at, x, y = 4 if PIXEL == 3 else PIXEL, 0, 0, first
     while y < stop:
         count = 0
         while count < TILE and y < stop:
@@ -192,13 +185,14 @@ def _interpolate(_: Any, addresses: Any, weights: Any, at: Any, target: Any, pix
     return types.void(addresses, weights, types.intp, target, pixel), emit
 
 
-def bilinear(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    a, b, c, d, e, f = _matrix(step, height, width)
-    image = _describe(step, source, height, width, stack(TAIL_BYTES, np.uint8))
+def bilinear(step: Record, job: Record, source: Array, target: Array) -> int:
+    a, b, c, d, e, f = origins(step, job)
+    width, first = job.width, job.first_row
+    image = _describe(job, source, stack(TAIL_BYTES, np.uint8), stack(1, np.int64))
     addresses, weights, mixed = stack(TWO_ROOMS, np.int64), stack(TWO_ROOMS, np.float32), stack(ROOM_BYTES, np.uint8)
     for i in range(TWO_ROOMS):  # A tile's last block may reach past what was located.
         addresses[i], weights[i] = image[4], 0
-    at, x, y, stop = 0, 0, u, u + len(target) // (width * PIXEL)
+    at, x, y, stop = 0, 0, first, first + len(target) // (width * PIXEL)
     while y < stop:
         count = 0
         while count < TILE and y < stop:

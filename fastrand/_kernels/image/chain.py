@@ -6,118 +6,181 @@ of ops that only remap levels is applied to lookup tables, and the tables to the
 
 import functools
 
+import numba
 import numpy as np
-from numba import types
 
-from fastrand._core.compile import Array, by_address, entry, i64, u32, u64
+from fastrand._core.compile import Address, Array, Unsigned, by_address, entry, helper, i64, inline
 from fastrand._core.llvm.emit import CACHE_LINE
-from fastrand._core.llvm.intrinsics import (
-    address_of,
-    call,
-    cpu_has,
-    float_from_bits,
-    memory_at,
-    reinterpret,
-    stack,
-)
+from fastrand._core.llvm.intrinsics import address_of, call, cpu_has, memory_at, reinterpret, stack
 from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS
 from fastrand._kernels.image.memory import copy, frame_of
+from fastrand._kernels.image.separable import work_bytes
 from fastrand._kernels.image.steps import (
     COUNTED,
     CROP,
     FLOAT,
-    GATHER,
-    KIND,
-    LOOK_UP,
-    NUMBERS,
-    PIXEL_BYTES,
+    JOB,
+    MOST_PIXELS,
     POINT,
     RANGED,
     REMAPPED,
     REMAPPED_AND_COUNTED,
-    ROUTINE,
-    SCATTER,
+    RESIZE,
     SKIP,
+    STEP,
     UNTOUCHED,
+    Record,
 )
 
+# A policy, ready for one kind of input. Each pair is for grey images or masks, then for colour.
+SETUP = np.dtype(
+    [
+        ("steps", np.int64, 2),  # The address of a STEP for "no op", then one for each op.
+        ("count", np.int64),  # Of those.
+        ("gather", np.int64, 2),  # Routines that the chain itself may need, or 0.
+        ("look_up", np.int64, 2),
+        ("scatter", np.int64),  # Only if the result is in planes.
+        ("itemsize", np.int64),  # Of the input. Floats are already in the output, and are changed there.
+    ],
+    align=True,
+)
 TABLES = 3 * LEVELS
-# A thread's scratch space starts with its next row, on a cache line apart from the two buffers that follow.
-HEADER = 2 * CACHE_LINE
+FINE, DOES_NOT_FIT, TOO_LARGE, UNSUITED = range(4)
+OUTCOME = 4  # Words: the height, width, channels and item size.
+
+
+@inline
+def setup_at(address: Address) -> Record:
+    return memory_at(address, 1, SETUP)[0]
+
+
+@inline
+def step_of(setup: Record, pixel: int, op: int) -> Record:
+    return memory_at(setup.steps[i64(pixel == 3)], setup.count, STEP)[op + 1]
+
+
+@inline
+def settle(step: Record, job: Record, word: Unsigned) -> bool:
+    """Make `job`, whose new shape is what the op gets, the job of this op. Returns whether the op fits."""
+    job.height, job.width, job.word, job.fill = job.new_height, job.new_width, word, step.fill
+    return not step.place or call(step.place, (step, job)) != 0
+
+
+@helper
+def _absorb_crop(setup: Record, ops: Array, words: Array, k: int, job: Record) -> int:
+    """If a crop that fits follows the resize at `k`, narrow the job to it. Returns the last op that the job does."""
+    following = k + 1
+    while following < len(ops) - 1 and step_of(setup, job.pixel, ops[following]).kind == SKIP:
+        following += 1
+    if following == len(ops):
+        return k
+    step, crop = step_of(setup, job.pixel, ops[following]), stack(1, JOB)[0]
+    crop.new_height, crop.new_width = job.new_height, job.new_width
+    if step.kind != CROP or not step.takes or not settle(step, crop, words[following]):
+        return k
+    job.new_height, job.new_width, job.fill = crop.new_height, crop.new_width, crop.fill
+    job.cut_top, job.cut_left = crop.top, crop.left
+    return following
+
+
+@inline
+def _size(job: Record) -> int:
+    return i64(job.height * job.width * job.pixel * job.itemsize)
 
 
 @by_address
-def _run_row(table: Array, ops: Array, positions: Array, sources: int, targets: int, row: int, scratch: Array) -> int:
-    pixel, planar, zero = table[0, PIXEL_BYTES], i64(table[0, SCATTER] != 0), i64(0)
-    current, height, width, by_row, by_column, by_channel = frame_of(sources, row)
-    result = frame_of(targets, row)[0]
-    spare = (address_of(scratch) + HEADER) & -CACHE_LINE
-    both = spare ^ (spare + ((len(scratch) - HEADER) // 2 & -CACHE_LINE))  # Toggles between the two halves.
-    size = height * width * pixel
-    if table[0, GATHER] and (by_row != width * pixel or by_column != pixel or (by_channel != 1 and pixel > 1)):
-        strides, packed = stack(3, np.int64), memory_at(spare, size, np.uint8)
-        strides[0], strides[1], strides[2] = by_row, by_column, by_channel
-        call(table[0, GATHER], (strides, packed, packed, height, width, current, zero))
-        current, spare = spare, spare ^ both
+def _run_row(
+    policy: Address, ops: Array, words: Array, sources: Address, targets: Address, row: int, space: Address, room: int
+) -> int:
+    """`space` has two buffers of `room` bytes, and then what filters need."""
+    setup, frame, result = setup_at(policy), frame_of(sources, row), frame_of(targets, row).start
+    job, nothing = stack(1, JOB)[0], step_of(setup, frame.pixel, i64(-1))
+    job.height, job.width, job.pixel, job.itemsize = frame.height, frame.width, frame.pixel, setup.itemsize
+    job.new_height, job.new_width, job.first_row, job.planar = frame.height, frame.width, 0, setup.scatter != 0
+    current, spare, other = frame.start if setup.itemsize == 1 else result, space, space + room
+    gather = setup.gather[i64(frame.pixel == 3)]
+    packed = frame.by_row == frame.width * frame.pixel and frame.by_column == frame.pixel
+    if gather and not (packed and (frame.by_channel == 1 or frame.pixel == 1)):
+        fields = stack(4, np.int64)
+        fields[0], fields[1], fields[2], fields[3] = frame.start, frame.by_row, frame.by_column, frame.by_channel
+        call(gather, (nothing, job, reinterpret(fields, np.uint8), memory_at(spare, _size(job), np.uint8)))
+        current, spare, other = spare, other, spare
 
     last = len(ops) - 1
-    while last >= 0 and table[ops[last] + 1, KIND] == SKIP:
+    while last >= 0 and step_of(setup, job.pixel, ops[last]).kind == SKIP:
         last -= 1
-    tables, remapped = memory_at(address_of(stack(TABLES, np.uint8)), pixel * LEVELS, np.uint8), stack(TABLES, np.uint8)
-    counts, pending, state = address_of(stack(TABLES, np.uint32)), False, zero
-    for k in range(last + 2):  # The extra turn applies any tables that are still pending.
-        step = table[ops[k] + 1 if k <= last else 0]
-        kind = step[KIND]
+    job.tables, job.counts = address_of(stack(TABLES, np.uint8)), address_of(stack(TABLES, np.uint32))
+    remapped, pending, k = stack(TABLES, np.uint8), False, i64(-1)
+    while k <= last:  # The extra turn applies any tables that are still pending.
+        k += 1
+        step = step_of(setup, job.pixel, ops[k]) if k <= last else nothing
+        kind, size = step.kind, _size(job)
+        source, tables = memory_at(current, size, np.uint8), memory_at(job.tables, job.pixel * LEVELS, np.uint8)
         if pending and (k > last or kind > COUNTED):
-            into = result if k > last and not planar else spare
-            source, target = memory_at(current, size, np.uint8), memory_at(into, size, np.uint8)
-            call(table[0, LOOK_UP], (step, source, target, height, width, address_of(tables), zero))
-            current, spare, pending = into, spare ^ both, False
+            into = result if k > last and not (job.planar and job.pixel == 3) else spare
+            target = memory_at(into, size, np.uint8)
+            call(setup.look_up[i64(job.pixel == 3)], (step, job, source, target))
+            current, spare, other, source, pending = into, other, spare, target, False
         if kind == SKIP:
             continue
-        source = memory_at(current, size, np.uint8)
-        starts_run = kind == POINT and k < last and POINT <= table[ops[k + 1] + 1, KIND] <= COUNTED
+        settle(step, job, words[k])
+        starts_run = kind == POINT and k < last and POINT <= step_of(setup, job.pixel, ops[k + 1]).kind <= COUNTED
         if not pending and (kind == COUNTED or kind == RANGED or (starts_run and cpu_has(FAST_LOOKUPS))):
             for i in range(len(tables)):
                 tables[i] = i
-            pending, state = True, i64(UNTOUCHED)
+            pending, job.state = True, UNTOUCHED
         if pending and kind == POINT:
-            call(step[ROUTINE], (step, tables, remapped, zero, zero, zero, zero))
+            call(step.routine, (step, job, tables, remapped))
             copy(tables, 0, remapped, 0, len(tables))
-            state = max(state, REMAPPED)
+            job.state = max(job.state, REMAPPED)
         elif pending:
-            call(step[ROUTINE], (step, source, tables, height, width, counts, state))
-            state = i64(REMAPPED_AND_COUNTED if kind == COUNTED else REMAPPED)
+            call(step.routine, (step, job, source, tables))
+            job.state = REMAPPED_AND_COUNTED if kind == COUNTED else REMAPPED
         else:
-            new_height = i64(float_from_bits(step[NUMBERS])) if kind == CROP else height
-            new_width = i64(float_from_bits(step[NUMBERS + 1])) if kind == CROP else width
-            size = new_height * new_width * pixel
-            into = result if kind == FLOAT or (k == last and not planar) else spare
-            target = memory_at(into, 4 * size if kind == FLOAT else size, np.uint8)
-            u = planar if kind == FLOAT else i64(u32(positions[k]))
-            call(step[ROUTINE], (step, source, target, height, width, u, i64(positions[k] >> u64(32))))
-            current, spare, height, width = into, spare ^ both, new_height, new_width
+            if kind == RESIZE:
+                k = _absorb_crop(setup, ops, words, k, job)
+            itemsize, job.work = max(step.itemsize, job.itemsize), space + 2 * room
+            into = result if itemsize > 1 or (k == last and not (job.planar and step.pixel == 3)) else spare
+            target = memory_at(into, job.new_height * job.new_width * step.pixel * itemsize, np.uint8)
+            call(step.routine, (step, job, source, target))
+            job.height, job.width, job.pixel, job.itemsize = job.new_height, job.new_width, step.pixel, itemsize
+            current, spare, other = into, other, spare
 
     if current != result:
-        source, target = memory_at(current, size, np.uint8), memory_at(result, size, np.uint8)
-        if planar:
-            call(table[0, SCATTER], (table[0], source, target, height, width, zero, zero))
+        source, target = memory_at(current, _size(job), np.uint8), memory_at(result, _size(job), np.uint8)
+        if job.planar and job.pixel == 3:
+            call(setup.scatter, (nothing, job, source, target))
         else:
-            copy(target, 0, source, 0, size)
+            copy(target, 0, source, 0, len(source))
     return 0
 
 
 @functools.cache
-def row_address() -> int:
+def row_address() -> Address:
     """Compile the body of `run`."""
-    plan = types.int32[::1], types.uint64[::1]
-    return _run_row.address(types.int64[:, ::1], *plan, *[types.int64] * 3, types.uint8[::1])
+    return _run_row.address(numba.int64, numba.int32[::1], numba.uint64[::1], *[numba.int64] * 5)
 
 
-def scratch_bytes(largest: int) -> int:
-    """What one thread needs, if no image grows beyond `largest` bytes."""
-    return HEADER + 2 * (largest + CACHE_LINE - 1 & -CACHE_LINE)
+def scratch_words(room: int, work: int) -> int:
+    """What one thread needs, given what `measure` found."""
+    return (2 * room + work + 4 * CACHE_LINE) // 8
+
+
+@inline
+def run_row(
+    body: Address,
+    policy: Address,
+    ops: Array,
+    words: Array,
+    sources: Address,
+    targets: Address,
+    row: int,
+    scratch: Array,
+    room: int,
+) -> None:
+    space = (address_of(scratch) + CACHE_LINE - 1) & -CACHE_LINE
+    call(body, (policy, ops, words, sources, targets, row, space, (room + CACHE_LINE - 1) & -CACHE_LINE))
 
 
 @runs
@@ -125,37 +188,49 @@ def run(
     first: int,
     stop: int,
     scratch: Array,
-    body: int,
-    table: Array,
+    body: Address,
+    policy: Address,
     ops: Array,
-    positions: Array,
-    sources: int,
-    targets: int,
+    words: Array,
+    sources: Address,
+    targets: Address,
+    room: int,
 ) -> int:
-    """Run some rows of a plan. See `frame_of` for the images."""
+    """Run some rows of a plan that `measure` passed. See `frame_of` for the images."""
     for row in range(first, stop):
-        call(body, (table, ops[row], positions[row], sources, targets, row, reinterpret(scratch, np.uint8)))
+        run_row(body, policy, ops[row], words[row], sources, targets, row, scratch, room)
     return DONE
 
 
 @entry
-def measure(table: Array, ops: Array, sources: int, outcomes: Array) -> int:
-    """Find each result's height, width and item size. Returns the most pixels that an image ever has.
+def measure(policy: Address, ops: Array, words: Array, sources: Address, outcomes: Array) -> tuple[int, int, int]:
+    """Find each row's outcome. Returns FINE, the most bytes that an image has on the way, and the most for filters.
 
-    If a crop does not fit it returns 0, with the row and the op as the first outcome.
+    Or it returns a fault, the row and the op. That row's outcome is then what the op got, or for TOO_LARGE made.
     """
-    most = 0
+    setup, job, room, work = setup_at(policy), stack(1, JOB)[0], i64(0), i64(0)
     for row in range(len(ops)):
-        _, height, width, _, _, _ = frame_of(sources, row)
-        most, itemsize = max(most, height * width), 1
-        for k in range(ops.shape[1]):
-            step = table[ops[row, k] + 1]
-            if step[KIND] == CROP:
-                numbers = memory_at(address_of(step) + 8 * NUMBERS, 6, np.float64)
-                if numbers[0] > height + numbers[3] + numbers[5] or numbers[1] > width + numbers[2] + numbers[4]:
-                    outcomes[0, 0], outcomes[0, 1] = row, ops[row, k]
-                    return 0
-                height, width = i64(numbers[0]), i64(numbers[1])
-            most, itemsize = max(most, height * width), 4 if step[KIND] == FLOAT else itemsize
-        outcomes[row, 0], outcomes[row, 1], outcomes[row, 2] = height, width, itemsize
-    return most
+        frame, fault, op, k = frame_of(sources, row), i64(FINE), i64(-1), i64(0)
+        job.new_height, job.new_width, job.pixel, job.itemsize = frame.height, frame.width, frame.pixel, setup.itemsize
+        room = max(room, frame.height * frame.width * frame.pixel)
+        while k < ops.shape[1] and fault == FINE:
+            op = i64(ops[row, k])
+            step = step_of(setup, job.pixel, op)
+            if step.kind != SKIP:
+                if not step.takes & job.itemsize:
+                    fault = UNSUITED
+                elif not settle(step, job, words[row, k]):
+                    fault, job.new_height, job.new_width = DOES_NOT_FIT, job.height, job.width
+                elif float(job.new_height) * job.new_width > MOST_PIXELS:
+                    fault = TOO_LARGE
+                else:
+                    k = _absorb_crop(setup, ops[row], words[row], k, job) if step.kind == RESIZE else k
+                    work = max(work, work_bytes(step, job) if step.weights else 0)
+                    job.pixel, job.itemsize = step.pixel, step.itemsize if step.kind == FLOAT else job.itemsize
+                    room = max(room, job.new_height * job.new_width * job.pixel)
+            k += 1
+        outcome = outcomes[row]
+        outcome[0], outcome[1], outcome[2], outcome[3] = job.new_height, job.new_width, job.pixel, job.itemsize
+        if fault != FINE:
+            return fault, i64(row), op
+    return i64(FINE), room, work

@@ -7,12 +7,12 @@ from numba import types
 
 from fastrand._core.compile import Array, f32, helper, i64, inline, u8, u16, u32, u64
 from fastrand._core.llvm.emit import BYTE, INT32, INT64, Definition, intrinsic
-from fastrand._core.llvm.intrinsics import cpu_has, float_from_bits, stack
+from fastrand._core.llvm.intrinsics import cpu_has, stack
 from fastrand._core.llvm.lanes import FLOAT, Lanes
 from fastrand._kernels.image.lookup import FAST_LOOKUPS, LEVELS, look_up_groups
 from fastrand._kernels.image.memory import copy
 from fastrand._kernels.image.packing import BLOCK, packed_pixels
-from fastrand._kernels.image.steps import NUMBERS, PIXEL
+from fastrand._kernels.image.steps import PIXEL, Record, magnitude
 
 LARGEST_FACTOR = 256  # Every larger one gives the same pixels, and could overflow an int32.
 RED, GREEN, BLUE = 19595, 38470, 7471  # Each one's share of grey, out of 2^16.
@@ -35,6 +35,17 @@ def _blend(_: Any, base: Any, value: Any, factor: Any) -> Definition:
     return types.uint8(types.uint8, types.uint8, types.float32), emit
 
 
+@inline
+def _factor(step: Record, job: Record) -> float:
+    return f32(min(magnitude(step, job), LARGEST_FACTOR))
+
+
+@inline
+def grey_at(image: Array, pixel: int) -> int:
+    red, green, blue = image[u64(3 * pixel)], image[u64(3 * pixel + 1)], image[u64(3 * pixel + 2)]
+    return u32(RED * red + GREEN * green + BLUE * blue + 2**15) >> 16
+
+
 @helper
 def _blend_with_level(level: int, source: Array, target: Array, factor: float) -> None:
     done = 0
@@ -47,23 +58,19 @@ def _blend_with_level(level: int, source: Array, target: Array, factor: float) -
         target[u64(i)] = _blend(level, source[u64(i)], factor)
 
 
-def brightness(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    _blend_with_level(u8(0), source, target, f32(float_from_bits(step[NUMBERS])))
+def brightness(step: Record, job: Record, source: Array, target: Array) -> int:
+    _blend_with_level(u8(0), source, target, _factor(step, job))
     return 0
 
 
-def contrast(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    pixels, total = height * width, 0
+def contrast(step: Record, job: Record, source: Array, target: Array) -> int:
+    pixels, total = job.height * job.width, 0
     for start in range(0, pixels, SUM_BLOCK):
         part = u32(0)
         for i in range(start, min(start + SUM_BLOCK, pixels)):
-            if PIXEL == 3:
-                red, green, blue = source[u64(3 * i)], source[u64(3 * i + 1)], source[u64(3 * i + 2)]
-                part = u32(part + (u32(RED * red + GREEN * green + BLUE * blue + 2**15) >> 16))
-            else:
-                part = u32(part + source[u64(i)])
+            part = u32(part + (grey_at(source, i) if PIXEL == 3 else source[u64(i)]))
         total += i64(part)
-    _blend_with_level(u8(total / pixels + 0.5), source, target, f32(float_from_bits(step[NUMBERS])))
+    _blend_with_level(u8(total / pixels + 0.5), source, target, _factor(step, job))
     return 0
 
 
@@ -89,11 +96,11 @@ def _color_span(_: Any, source: Any, target: Any, start: Any, factor: Any) -> De
     return types.void(source, target, types.intp, types.float32), emit
 
 
-def color(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
+def color(step: Record, job: Record, source: Array, target: Array) -> int:
     if PIXEL == 1:
         copy(target, 0, source, 0, len(source))
         return 0
-    factor, last = f32(float_from_bits(step[NUMBERS])), stack(ROOM, np.uint8)
+    factor, last = _factor(step, job), stack(ROOM, np.uint8)
     for start in range(0, len(source), SPAN):
         left = len(source) - start
         if left >= ROOM:
@@ -110,11 +117,12 @@ def _across(image: Array, at: int, step: int) -> int:
     return u16(image[u64(at - step)] + image[u64(at)] + image[u64(at + step)])
 
 
-def sharpness(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
+def sharpness(step: Record, job: Record, source: Array, target: Array) -> int:
+    height, width = job.height, job.width
     if height < 3 or width < 3:
         copy(target, 0, source, 0, len(source))
         return 0
-    factor, line = f32(float_from_bits(step[NUMBERS])), width * PIXEL
+    factor, line = _factor(step, job), width * PIXEL
     # One long loop runs across the ends of rows too. The border is put back afterwards.
     edge = line + PIXEL
     for i in range(edge, len(source) - edge):

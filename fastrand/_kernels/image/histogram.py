@@ -11,7 +11,7 @@ from fastrand._core.llvm.intrinsics import address_of, cpu_has, memory_at, stack
 from fastrand._core.llvm.lanes import Lanes
 from fastrand._kernels.image.lookup import GROUP, LEVELS, look_up_groups
 from fastrand._kernels.image.packing import BLOCK
-from fastrand._kernels.image.steps import PIXEL, REMAPPED_AND_COUNTED, UNTOUCHED
+from fastrand._kernels.image.steps import PIXEL, REMAPPED_AND_COUNTED, UNTOUCHED, Record
 from fastrand._kernels.image.tally import CHUNK, FAST_TALLIES, PILE, PILES, ROUND, count_pile, deal
 
 # Neighbouring pixels are often equal. Giving each of 12 bytes in a row its own counters keeps one
@@ -23,7 +23,7 @@ COUNTERS = SETS * SET_STRIDE
 RANGE_BLOCK = 192
 
 
-def autocontrast(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
+def autocontrast(step: Record, job: Record, source: Array, target: Array) -> int:
     lows, highs = stack(RANGE_BLOCK, np.uint8), stack(RANGE_BLOCK, np.uint8)
     for i in range(RANGE_BLOCK):
         lows[i], highs[i] = 255, 0
@@ -63,15 +63,15 @@ def _sum_those_before(_: Any, counts: Any) -> Definition:
     return types.void(counts), emit
 
 
-def equalize(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    """`u` is the address of room for the histograms of `source`, and `v` says what has been done so far."""
-    counts = memory_at(u, len(target), np.uint32)
+def equalize(step: Record, job: Record, source: Array, target: Array) -> int:
+    """The job has room for the histograms of `source`, and its state says what has been done so far."""
+    counts, state, pixels = memory_at(job.counts, len(target), np.uint32), job.state, job.height * job.width
     channels = len(target) // LEVELS  # Were this a constant, LLVM would compile a copy of the code for each.
-    if v != REMAPPED_AND_COUNTED:
+    if state != REMAPPED_AND_COUNTED:
         for i in range(len(counts)):
             counts[i] = 0
         if cpu_has(FAST_TALLIES):
-            piles, done = stack(PILES, np.uint8), height * width // GROUP * GROUP
+            piles, done = stack(PILES, np.uint8), pixels // GROUP * GROUP
             for first in range(0, done, CHUNK):
                 for channel in range(channels):
                     ends = deal(source, first * PIXEL, min(CHUNK, done - first) // GROUP, channel, PIXEL, piles)
@@ -96,14 +96,14 @@ def equalize(step: Array, source: Array, target: Array, height: int, width: int,
     for channel in range(channels):
         base = channel * LEVELS
         for level in range(LEVELS):
-            below[level] = counts[u64(base + level)] if v == UNTOUCHED else u32(0)
-        if v != UNTOUCHED:
+            below[level] = counts[u64(base + level)] if state == UNTOUCHED else u32(0)
+        if state != UNTOUCHED:
             for level in range(LEVELS):  # The histogram of the image as the tables so far would leave it.
                 below[target[u64(base + level)]] += counts[u64(base + level)]
         top = LEVELS - 1
         while below[top] == 0:
             top -= 1
-        stride = (height * width - i64(below[top])) // 255
+        stride = (pixels - i64(below[top])) // 255
         if stride:
             _sum_those_before(below)
             # The extra half keeps each quotient clear of an integer, so that multiplying can stand for dividing.

@@ -10,7 +10,7 @@ from fastrand._core.compile import Array, u64
 from fastrand._core.llvm.emit import INT64, Definition, for_range, has_feature, intrinsic
 from fastrand._core.llvm.intrinsics import memory_at
 from fastrand._core.llvm.lanes import Lanes
-from fastrand._kernels.image.steps import PIXEL
+from fastrand._kernels.image.steps import PIXEL, Record
 
 LEVELS = 256
 GROUP = 64
@@ -50,10 +50,10 @@ def look_up_groups(_: Any, tables: Any, source: Any, target: Any, pixel: Any) ->
     return types.int64(tables, source, target, pixel), emit
 
 
-def look_up(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    """Apply the tables at address `u`."""
-    tables = memory_at(u, PIXEL * LEVELS, np.uint8)
-    for i in range(look_up_groups(tables, source, target, PIXEL), height * width):
+def look_up(step: Record, job: Record, source: Array, target: Array) -> int:
+    """Apply the tables of a job."""
+    tables = memory_at(job.tables, PIXEL * LEVELS, np.uint8)
+    for i in range(look_up_groups(tables, source, target, PIXEL), job.height * job.width):
         for channel in range(PIXEL):
             at = u64(PIXEL * i + channel)
             target[at] = tables[u64(channel * LEVELS + source[at])]

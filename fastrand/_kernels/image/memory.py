@@ -1,25 +1,39 @@
 """Raw memory, for images that are scattered over many arrays and have any strides."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 
-from fastrand._core.compile import helper
+from fastrand._core.compile import Address, helper
+from fastrand._core.llvm.arrays import check_layout, fields_of
 from fastrand._core.llvm.emit import BYTE, INT32, INT64, Definition, intrinsic, pointer_into, raw_memcpy
 from fastrand._core.llvm.intrinsics import memory_at
 
-OBJECT_HEADER = object.__basicsize__
+check_layout()
+
+
+class Frame(NamedTuple):
+    """Where an image is, its shape, and its strides."""
+
+    start: Address
+    height: int
+    width: int
+    pixel: int
+    by_row: int
+    by_column: int
+    by_channel: int
 
 
 @intrinsic(object)
 def copy(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Definition:
-    """`target[to : to + count] = source[start : start + count]`, for bytes that do not overlap."""
+    """Copy `count` bytes from `source[start]` to `target[to]`. They must not overlap."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        into = pointer_into(context, b, target, args[0], args[1], args[4])
-        raw_memcpy(b, into, pointer_into(context, b, source, args[2], args[3], args[4]), args[4], 1)
+        items = b.udiv(args[4], INT64(target.dtype.bitwidth // 8))
+        into = pointer_into(context, b, target, args[0], args[1], items)
+        raw_memcpy(b, into, pointer_into(context, b, source, args[2], args[3], items), args[4], 1)
         return context.get_dummy_value()
 
     return types.void(target, types.intp, source, types.intp, types.intp), emit
@@ -42,17 +56,16 @@ def copy_mirrored(_: Any, target: Any, to: Any, source: Any, start: Any, pixels:
 
 
 @helper
-def frame_of(holder: int, row: int) -> tuple[int, int, int, int, int, int]:
-    """The address, height, width and three strides of one image.
+def frame_of(holder: Address, row: int) -> Frame:
+    """One image of the NumPy array whose `id` is `holder`.
 
-    `holder` is the `id` of a NumPy array that the caller keeps alive: an image (HW or HWC), a
-    stack of them (NHWC), or a 1-D array of objects that are images. Its fields are read as NumPy's
-    C interface lays them out: data, rank, shape, strides. One signature thus serves every layout,
-    and a list of images costs no more to pass than a stack.
+    That is an image (HW or HWC), a stack of them (NHWC), or a 1-D array of objects that are images.
     """
-    if memory_at(holder + OBJECT_HEADER + 8, 1, np.int32)[0] == 1:
-        holder = memory_at(memory_at(holder + OBJECT_HEADER, 1, np.int64)[0], row + 1, np.int64)[row]
-    fields, rank = memory_at(holder + OBJECT_HEADER, 4, np.int64), memory_at(holder + OBJECT_HEADER + 8, 1, np.int32)[0]
-    shape, strides = memory_at(fields[2], rank, np.int64), memory_at(fields[3], rank, np.int64)
-    y = 1 if rank == 4 else 0
-    return fields[0] + y * row * strides[0], shape[y], shape[y + 1], strides[y], strides[y + 1], strides[rank - 1]
+    start, rank, shape_at, strides_at = fields_of(holder)
+    if rank == 1:
+        start, rank, shape_at, strides_at = fields_of(memory_at(start, row + 1, np.intp)[row])
+    shape, strides = memory_at(shape_at, rank, np.intp), memory_at(strides_at, rank, np.intp)
+    y, pixel = 1 if rank == 4 else 0, shape[rank - 1] if rank > 2 else 1
+    return Frame(
+        start + y * row * strides[0], shape[y], shape[y + 1], pixel, strides[y], strides[y + 1], strides[rank - 1]
+    )

@@ -1,20 +1,19 @@
 """Routines that map every byte by one rule."""
 
 from fastrand._core.compile import Array, u8
-from fastrand._core.llvm.intrinsics import float_from_bits
-from fastrand._kernels.image.steps import NUMBERS
+from fastrand._kernels.image.steps import Record
 
 
-def solarize(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
+def solarize(step: Record, job: Record, source: Array, target: Array) -> int:
     """Invert the values from an integer threshold up; from 0, that is all of them."""
-    threshold = u8(float_from_bits(step[NUMBERS]))
+    threshold = u8(step.numbers[0])
     for i in range(len(source)):
         target[i] = u8(~source[i]) if source[i] >= threshold else source[i]
     return 0
 
 
-def posterize(step: Array, source: Array, target: Array, height: int, width: int, u: int, v: int) -> int:
-    kept = u8(float_from_bits(step[NUMBERS]))
+def posterize(step: Record, job: Record, source: Array, target: Array) -> int:
+    kept = u8(step.numbers[0])
     for i in range(len(source)):
         target[i] = source[i] & kept
     return 0

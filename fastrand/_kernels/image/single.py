@@ -2,51 +2,61 @@
 
 import numpy as np
 
-from fastrand._core.compile import Array, entry, i64
+from fastrand._core.compile import Address, Array, entry, helper, i64, u64
 from fastrand._core.llvm.intrinsics import address_of, call, memory_at, stack
 from fastrand._core.tasks import step
+from fastrand._kernels.image.chain import run_row, settle, setup_at, step_of
 from fastrand._kernels.image.memory import frame_of
-from fastrand._kernels.image.steps import KIND, PIXEL_BYTES, POINT, ROUTINE
+from fastrand._kernels.image.steps import JOB, POINT
 
 DEEPEST = 128
 
 
+@helper
+def _band(band: int, bands: int, policy: Address, source: Address, target: Address) -> None:
+    frame, job = frame_of(source, i64(0)), stack(1, JOB)[0]
+    op, line = step_of(setup_at(policy), frame.pixel, i64(0)), frame.width * frame.pixel
+    first, stop = band * frame.height // bands, (band + 1) * frame.height // bands
+    job.new_height, job.new_width, job.pixel, job.itemsize, job.first_row = (
+        frame.height,
+        frame.width,
+        frame.pixel,
+        1,
+        first,
+    )
+    settle(op, job, u64(0))
+    after = memory_at(frame_of(target, i64(0)).start + first * line, (stop - first) * line, np.uint8)
+    start, size = (first * line, len(after)) if op.kind == POINT else (0, frame.height * line)
+    call(op.routine, (op, job, memory_at(frame.start + start, size, np.uint8), after))
+
+
 @entry
-def run_step(table: Array, source: int, target: int) -> None:
-    """Run a table's one op, which is of kind POINT or WHOLE and takes no position."""
-    start, height, width, _, _, _ = frame_of(source, i64(0))
-    size = height * width * table[0, PIXEL_BYTES]
-    before, after = memory_at(start, size, np.uint8), memory_at(frame_of(target, i64(0))[0], size, np.uint8)
-    call(table[1, ROUTINE], (table[1], before, after, height, width, i64(0), i64(0)))
+def run_step(policy: Address, source: Address, target: Address) -> None:
+    """Run a policy's one op, which keeps the shape, draws nothing and needs no working space."""
+    _band(i64(0), i64(1), policy, source, target)
 
 
 @step
-def run_bands(band: int, table: Array, source: int, target: int, bands: int) -> None:
-    """The same, in bands of rows, for a POINT op or one whose routine takes its first row as `u`."""
-    start, height, width, _, _, _ = frame_of(source, i64(0))
-    line, result, is_point = width * table[0, PIXEL_BYTES], frame_of(target, i64(0))[0], table[1, KIND] == POINT
-    first, stop = band * height // bands, (band + 1) * height // bands
-    after = memory_at(result + first * line, (stop - first) * line, np.uint8)
-    before = memory_at(start + is_point * first * line, len(after) if is_point else height * line, np.uint8)
-    call(table[1, ROUTINE], (table[1], before, after, height, width, first, i64(0)))
+def run_bands(band: int, bands: int, policy: Address, source: Address, target: Address) -> None:
+    """The same, in bands of rows, for a POINT op or one whose routine heeds `job.first_row`."""
+    _band(band, bands, policy, source, target)
 
 
 @entry
 def draw_and_run(
-    fixed: tuple[int, int, int],
+    fixed: tuple[Address, Address, int, Address, int],
     graph: Array,
-    table: Array,
     seed: Array,
     salt: int,
     index: int,
     key: Array,
-    source: int,
-    target: int,
+    source: Address,
+    target: Address,
     scratch: Array,
 ) -> None:
-    """`fixed` holds the addresses of the bodies in `policy` and `chain`, and the most ops in a row."""
-    draw_tile, run_row, depth = fixed
+    """`fixed` holds the bodies in `policy` and `chain`, the most ops in a row, the setup and the room for an image."""
+    draw_tile, body, depth, policy, room = fixed
     ops = memory_at(address_of(stack(DEEPEST, np.int32)), depth, np.int32)
-    positions = memory_at(address_of(stack(DEEPEST, np.uint64)), depth, np.uint64)
-    call(draw_tile, (graph, seed, salt, index, key, stack(1, np.int32), ops, positions))
-    call(run_row, (table, ops, positions, source, target, i64(0), scratch))
+    words = memory_at(address_of(stack(DEEPEST, np.uint64)), depth, np.uint64)
+    call(draw_tile, (graph, seed, salt, index, key, stack(1, np.int32), ops, words))
+    run_row(body, policy, ops, words, source, target, i64(0), scratch, room)

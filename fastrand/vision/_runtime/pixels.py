@@ -1,187 +1,189 @@
 """Running a plan's built-in ops on images and masks."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from fastrand._core import launch
-from fastrand._core.compile import Array
+from fastrand._core import checks, launch
+from fastrand._core.compile import Address, Array
 from fastrand._core.inputs import as_array
-from fastrand._kernels.image import chain, convert, lookup, steps
-from fastrand._policy.program import Program, Step
-from fastrand.vision._runtime.holders import Held, is_tensor
+from fastrand._kernels.image import chain, steps
+from fastrand._policy.program import Program
+from fastrand.vision._runtime.holders import DTYPES, UINT8, Held, HeldMask, allocate, is_tensor
+from fastrand.vision._runtime.mixing import in_memory_order
+from fastrand.vision._runtime.setups import Setups
+from fastrand.vision._runtime.step import Step
+
+# Given a stack of finished images and one to write, which may be the same.
+Finish: TypeAlias = Callable[[Array, Array], None]
 
 IMAGE_NANOSECONDS, BYTE_NANOSECONDS = 200, 0.05  # For each op that may run.
-RESULT_DTYPES = {1: np.uint8, 4: np.float32}
+PIXELS = {1: frozenset([1]), 3: frozenset([3])}
 
 
-def _image_fill(step: Step, name: str, channels: int) -> bytes:
-    if step.channels not in (None, channels):
-        raise ValueError(f"{name} has values for {step.channels} channels, but the image has {channels}")
-    return bytes(step.fill * (channels // len(step.fill)))
+class Sizes(NamedTuple):
+    """What `chain.measure` found."""
 
-
-def _mask_fill(step: Step, name: str, dtype: np.dtype[Any]) -> bytes:
-    with np.errstate(over="ignore"):
-        fill = np.array(step.mask_fill).astype(dtype)
-    if fill.item() != step.mask_fill:
-        raise ValueError(f"mask_fill={step.mask_fill} of {name} does not fit a mask of {dtype}; pass one that does")
-    return fill.tobytes()
-
-
-def check_mask(image: Held, mask: Held) -> None:
-    if image.array.shape[:-1] != mask.array.shape[:-1]:
-        sizes = (" by ".join(map(str, held.array.shape[:-1])) for held in (mask, image))
-        raise ValueError(f"{mask.name} is {next(sizes)}, but {image.name} is {next(sizes)}")
+    outcomes: Array
+    room: int
+    work: int
 
 
 def check_out(out: Any, shape: tuple[int, ...], dtype: np.dtype[Any], inputs: Sequence[Array]) -> Array:
     """`out` as a NumPy array, if it can take such a result."""
     if not isinstance(out, np.ndarray) and not is_tensor(out):
         raise TypeError(f"out must be a NumPy array or a tensor, not {type(out).__name__}")
-    array = as_array(out, "out")
-    if array.dtype != dtype:
-        raise TypeError(f"out has dtype {array.dtype}, but the result is {dtype}")
-    if array.shape != shape:
-        raise ValueError(f"out has shape {array.shape}, but the result has {shape}")
-    if not array.flags.writeable or any(n > 1 and not step for n, step in zip(shape, array.strides, strict=True)):
-        raise ValueError("out is read-only, or is a broadcast view")
+    array = checks.check_out(as_array(out, "out"), dtype, shape)
     if any(np.shares_memory(array, source) for source in inputs):
         raise ValueError("out overlaps the input, which is never modified; pass a separate array")
     return array
 
 
+def _in_words(outcome: Sequence[int]) -> str:
+    height, width, channels, itemsize = outcome
+    return f"{height} by {width} {'grey' if channels == 1 else 'colour'} {DTYPES[itemsize]}"
+
+
 def _common(outcomes: Array, advice: str) -> list[int]:
-    """The height, width and item size that all results have."""
-    if (outcomes[1:] != outcomes[:-1]).any():
-        row = int((outcomes != outcomes[0]).any(axis=1).argmax())
-        first, other = (f"{h} by {w} {np.dtype(RESULT_DTYPES[size])}" for h, w, size in outcomes[[0, row]].tolist())
-        raise ValueError(f"result 0 is {first} and result {row} is {other}; {advice}")
+    """The height, width, channels and item size that all results have."""
+    if (differs := (outcomes != outcomes[0]).any(axis=1)).any():
+        first, other = outcomes[[0, row := int(differs.argmax())]].tolist()
+        advice = "convert the images to one mode" if first[:2] + first[3:] == other[:2] + other[3:] else advice
+        raise ValueError(f"result 0 is {_in_words(first)} and result {row} is {_in_words(other)}; {advice}")
     return list(outcomes[0].tolist())
 
 
+def _listed(arrays: Sequence[Array]) -> Array:
+    """Images as `frame_of` takes them."""
+    return arrays[0] if len(arrays) == 1 and arrays[0].ndim == 4 else np.fromiter(arrays, object, len(arrays))
+
+
 class Painter:
-    """Runs one program. Its tables, and the routines in them, are made when an input first needs them."""
+    """Runs one program."""
 
     def __init__(self, program: Program) -> None:
-        self._program = program
-        self._reshapes = any(step.kind >= steps.CROP for step in program.steps)
-        self._tables: dict[object, Array] = {}
+        self._program, self.setups = program, Setups(program)
+        own = [op for op in program.ops if isinstance(op, Step)]
+        self._is_plain = all(step.kind <= steps.WHOLE and not step.weights for step in own)
+        self._is_idle = all(step.kind == steps.SKIP for step in own)
 
-    def table(self, pixel: int, mask_dtype: np.dtype[Any] | None, packed: bool, planar: bool) -> Array:
-        """The table of `_kernels.image.steps`, for images of so many channels or for masks of a dtype."""
-        key = pixel, None if mask_dtype is None else mask_dtype.str, packed, planar
-        if (table := self._tables.get(key)) is not None:
-            return table
-        table = np.zeros((len(self._program.ops) + 1, steps.COLUMNS), np.int64)
-        for row, name, step in zip(table[1:], self._program.names, self._program.ops, strict=True):
-            if isinstance(step, Step) and (routine := step.routine if mask_dtype is None else step.mask_routine):
-                fill = _image_fill(step, name, pixel) if mask_dtype is None else _mask_fill(step, name, mask_dtype)
-                row[steps.KIND], row[steps.ROUTINE] = step.kind, steps.address(routine, pixel)
-                row[steps.FILL] = int.from_bytes(fill, "little", signed=len(fill) == 8)
-                row[steps.NUMBERS :].view(np.float64)[: len(step.numbers)] = step.numbers
-        kinds = table[:, steps.KIND].tolist()
-        looks_up = steps.COUNTED in kinds or steps.RANGED in kinds or kinds.count(steps.POINT) > 1
-        table[0, steps.PIXEL_BYTES] = pixel
-        table[0, steps.GATHER] = 0 if packed else steps.address(convert.gather, pixel)
-        table[0, steps.SCATTER] = steps.address(convert.scatter, pixel) if planar else 0
-        table[0, steps.LOOK_UP] = steps.address(lookup.look_up, pixel) if looks_up else 0
-        self._tables[key] = table
-        return table
+    def measure(self, setup: Address, ops: Array, words: Array, sources: Array, helds: Sequence[Any]) -> Sizes:
+        outcomes = np.empty((len(ops), chain.OUTCOME), np.int64)
+        fault, row, op = chain.measure(setup, ops, words, id(sources), outcomes)
+        if fault == chain.FINE:
+            return Sizes(outcomes, row, op)
+        name, step, image = self._program.names[op], self._program.ops[op], helds[min(row, len(helds) - 1)].name
+        height, width, channels, itemsize = outcomes[row].tolist()
+        if fault == chain.DOES_NOT_FIT:
+            way = "add padding, or pass pad_if_needed=True"
+            raise ValueError(f"{name} is larger than what it gets from {image} ({height} by {width}); {way}")
+        if fault == chain.TOO_LARGE:
+            raise ValueError(f"{name} would make {image} {height} by {width}, which is over {steps.MOST_PIXELS} pixels")
+        if step.channels not in (None, channels):
+            raise ValueError(f"{name} has values for {step.channels} channels, but the image has {channels}")
+        way = "its value must be a whole number from 0 to 255" if itemsize == 1 else "it needs uint8"
+        raise ValueError(f"{name} cannot take {image} as {_in_words(outcomes[row].tolist())}; {way}")
 
-    def _table_for(self, held: Held) -> Array:
-        return self.table(held.array.shape[-1], held.mask_dtype, held.array.flags.c_contiguous, held.planar)
+    def _launch(self, setup: Address, ops: Array, words: Array, sources: Array, targets: Array, sizes: Sizes) -> None:
+        each = (IMAGE_NANOSECONDS + BYTE_NANOSECONDS * sizes.room) * ops.shape[1]
+        arguments = chain.row_address(), setup, ops, words, id(sources), id(targets), sizes.room
+        chain.run(len(ops), each, *arguments, scratch=chain.scratch_words(sizes.room, sizes.work))
 
-    def _measure(self, table: Array, ops: Array, sources: Array, helds: Sequence[Held]) -> tuple[int, Array]:
-        """The most pixels that an image reaches, and each result's height, width and item size."""
-        outcomes = np.empty((len(ops), 3), np.int64)
-        most = chain.measure(table, ops, id(sources), outcomes)
-        if not most:
-            row, op, _ = outcomes[0].tolist()
-            name, held = self._program.names[op], helds[min(row, len(helds) - 1)]
-            height, width = held.array.shape[-3:-1]
-            raise ValueError(f"{name} is larger than what it gets from {held.name} ({height} by {width}); add padding")
-        return most, outcomes
+    def _setup(self, helds: Sequence[Held], planar: bool) -> Address:
+        pixels = frozenset(held.array.shape[-1] for held in helds)
+        packed = all(held.array.flags.c_contiguous for held in helds)
+        return self.setups.images(pixels, helds[0].array.itemsize, packed, planar)
 
-    def _launch(self, table: Array, ops: Array, positions: Array, sources: Array, targets: Array, largest: int) -> None:
-        each, words = (IMAGE_NANOSECONDS + BYTE_NANOSECONDS * largest) * ops.shape[1], chain.scratch_bytes(largest) // 8
-        chain.run(len(ops), each, chain.row_address(), table, ops, positions, id(sources), id(targets), scratch=words)
-
-    def one(self, held: Held, ops: Array, positions: Array) -> Any:
-        """One image or mask, under a plan of one row."""
-        source, table = held.array, self._table_for(held)
-        if self._reshapes:
-            most, outcomes = self._measure(table, ops, source, (held,))
-            height, width, itemsize = outcomes[0].tolist()
-            largest, result = (
-                most * source.shape[2],
-                held.allocate((height, width, source.shape[2]), RESULT_DTYPES[itemsize]),
-            )
+    def one(self, held: Held, ops: Array, words: Array) -> Array:
+        """One image, under a plan of one row."""
+        source = held.array
+        setup = self.setups.images(PIXELS[source.shape[2]], source.itemsize, source.flags.c_contiguous, held.planar)
+        if self._is_plain and source.itemsize == 1:
+            sizes, result = Sizes(ops, source.size, 0), held.allocate(source.shape, UINT8)
         else:
-            largest, result = source.size, held.allocate(source.shape, np.uint8)
-        self._launch(table, ops, positions, source, result, largest)
-        return held.give_back(result)
+            sizes = self.measure(setup, ops, words, source, (held,))
+            *shape, itemsize = sizes.outcomes[0].tolist()
+            result = held.allocate(tuple(shape), DTYPES[itemsize])
+            if source.itemsize > 1:
+                result[...] = source
+        self._launch(setup, ops, words, source, result, sizes)
+        return result
 
-    def stack(self, held: Held, ops: Array, positions: Array) -> Any:
-        """A stack of images or masks, as a stack."""
-        source, table = held.array, self._table_for(held)
-        rows, height, width, pixel = source.shape
-        most, itemsize = height * width, 1
-        if self._reshapes and rows:
-            most, outcomes = self._measure(table, ops, source, (held,))
-            height, width, itemsize = _common(outcomes, "pass list(images) to get a list")
-        elif self._reshapes:  # With no row to go by, the shape is what running every op would give.
-            for op in table[1:]:
-                if op[steps.KIND] == steps.CROP:
-                    height, width = map(int, op[steps.NUMBERS :].view(np.float64)[:2])
-                itemsize = 4 if op[steps.KIND] == steps.FLOAT else itemsize
-        result = held.allocate((rows, height, width, pixel), RESULT_DTYPES[itemsize])
-        self._launch(table, ops, positions, source, result, most * pixel)
-        return held.give_back(result)
-
-    def fill(self, helds: Sequence[Held], ops: Array, positions: Array, out: Any) -> None:
-        """Write into `out` the results for one stack of images, or for a list of single ones."""
-        first, arrays = helds[0], [held.array for held in helds]
-        pixel, packed = first.array.shape[-1], all(array.flags.c_contiguous for array in arrays)
-        for held in helds:
-            if (held.layout, held.array.shape[-1]) != (first.layout, pixel):
-                raise ValueError(f"{held.name} and {first.name} differ in layout or channels, so cannot share out")
-        sources = first.array if first.array.ndim == 4 else np.fromiter(arrays, object, len(arrays))
-        table = self.table(pixel, None, packed, False)
-        most, outcomes = self._measure(table, ops, sources, helds)
-        height, width, itemsize = _common(outcomes, "they cannot share out")
-        shape, dtype = (len(ops), height, width, pixel), RESULT_DTYPES[itemsize]
-        wanted = first.outward(np.broadcast_to(np.empty((), dtype), shape))
-        target = first.inward(check_out(out, wanted.shape, wanted.dtype, arrays))
-        if target.flags.aligned and target.flags.c_contiguous:
-            self._launch(table, ops, positions, sources, target, most * pixel)
-        elif target.flags.aligned and target.transpose(0, 3, 1, 2).flags.c_contiguous:
-            self._launch(self.table(pixel, None, packed, True), ops, positions, sources, target, most * pixel)
-        else:  # Kernels write whole images, so other strides are filled from a few images at a time.
-            staging = np.empty((2 * launch.get_num_threads(), *shape[1:]), dtype)
-            for start in range(0, len(ops), len(staging)):
-                part = slice(start, start + len(staging))
-                self._launch(table, ops[part], positions[part], sources[part], staging, most * pixel)
-                target[part] = staging[: len(ops[part])]
-
-    def several(self, helds: Sequence[Held], ops: Array, positions: Array) -> list[Any]:
-        """Images or masks that differ in size, or in anything else. Those with one table share a launch."""
-        groups: dict[int, tuple[Array, list[int]]] = {}
+    def several(self, helds: Sequence[Held], ops: Array, words: Array) -> list[Array]:
+        """Images that differ in size, or in anything else. Those with one setup share a launch."""
+        groups: dict[tuple[bool, int], list[int]] = {}
         for row, held in enumerate(helds):
-            table = self._table_for(held)
-            groups.setdefault(id(table), (table, []))[1].append(row)
+            groups.setdefault((held.planar, held.array.itemsize), []).append(row)
         results: list[Any] = [None] * len(helds)
-        for table, rows in groups.values():
-            members, own_ops, pixel = [helds[row] for row in rows], ops[rows], int(table[0, steps.PIXEL_BYTES])
-            sources = np.fromiter((held.array for held in members), object, len(rows))
-            most, outcomes = self._measure(table, own_ops, sources, members)
-            shapes = zip(members, outcomes.tolist(), strict=True)
-            made = (
-                held.allocate((height, width, pixel), RESULT_DTYPES[size]) for held, (height, width, size) in shapes
-            )
-            targets = np.fromiter(made, object, len(rows))
-            self._launch(table, own_ops, positions[rows], sources, targets, most * pixel)
-            for row, held, target in zip(rows, members, targets, strict=True):
-                results[row] = held.give_back(target)
+        for (planar, itemsize), rows in groups.items():
+            members, own = [helds[row] for row in rows], (ops[rows], words[rows])
+            setup, sources = self._setup(members, planar), _listed([held.array for held in members])
+            sizes = self.measure(setup, *own, sources, members)
+            for row, held, (*shape, size) in zip(rows, members, sizes.outcomes.tolist(), strict=True):
+                results[row] = held.allocate(tuple(shape), DTYPES[size])
+                if itemsize > 1:
+                    results[row][...] = held.array
+            self._launch(setup, *own, sources, _listed([results[row] for row in rows]), sizes)
         return results
+
+    def measure_stack(self, helds: Sequence[Held], ops: Array, words: Array, advice: str) -> tuple[Sizes, list[int]]:
+        """For one stack, or single images whose results are to be stacked. The list is their common outcome."""
+        first, sources = helds[0], _listed([held.array for held in helds])
+        for held in helds:
+            if (held.layout, held.array.itemsize) != (first.layout, first.array.itemsize):
+                raise ValueError(f"{held.name} and {first.name} differ in layout or channels, or in dtype; {advice}")
+        if not len(ops):  # With no row to go by, the shape is what the ops that always run would give.
+            ops = np.array([[op for op, entry in enumerate(self._program.entries) if entry.certain]], np.int32)
+            words = np.zeros(ops.shape, np.uint64)
+        sizes = self.measure(self._setup(helds, first.planar), ops, words, sources, helds)
+        return sizes, _common(sizes.outcomes, advice)
+
+    def fill(
+        self, helds: Sequence[Held], ops: Array, words: Array, sizes: Sizes, target: Array, finish: Finish | None
+    ) -> None:
+        """Write what `measure_stack` measured to a channels-last `target` of any strides."""
+        sources, floats = _listed([held.array for held in helds]), helds[0].array.itemsize > 1
+        if in_memory_order(target) is None:  # Kernels write whole images, so a few at a time go by way of a copy.
+            staging = np.empty(
+                (len(ops) if finish else 2 * launch.get_num_threads(), *target.shape[1:]), DTYPES[target.itemsize]
+            )
+            for start in range(0, len(ops), max(len(staging), 1)):
+                part = slice(start, start + len(staging))
+                some = [helds[0].part(part)] if sources.ndim == 4 else helds[part]
+                self.fill(some, ops[part], words[part], sizes, staging[: len(ops[part])], finish)
+                target[part] = staging[: len(ops[part])]
+            return
+        planar = not target.flags.c_contiguous
+        only_mixes = self._is_idle and sources.ndim == 4
+        if finish and only_mixes and checks.is_plain(sources.transpose(0, 3, 1, 2) if planar else sources):
+            finish(sources, target)
+            return
+        for row, source in enumerate(sources if floats else ()):
+            target[row] = source
+        self._launch(self._setup(helds, planar), ops, words, sources, target, sizes)
+        if finish:
+            finish(target, target)
+
+    def masks(self, helds: Sequence[HeldMask], ops: Array, words: Array, targets: Sequence[Array]) -> None:
+        """Fill the planes of each mask: one stack of them, or one mask for each row of the plan."""
+        groups: dict[Address, list[int]] = {}
+        for i, held in enumerate(helds):
+            groups.setdefault(self.setups.masks(held.dtype, held.instances, held.planes.flags.c_contiguous), []).append(
+                i
+            )
+        for setup, members in groups.items():
+            if len(helds) == 1:
+                sources, results = helds[0].planes, targets[0]
+                rows = np.repeat(np.arange(len(ops)), len(sources) // max(len(ops), 1))
+            else:
+                sources = _listed([plane for i in members for plane in helds[i].planes])
+                results = _listed([plane for i in members for plane in targets[i]])
+                rows = np.repeat(members, [len(helds[i].planes) for i in members])
+            own = ops[rows], words[rows]
+            self._launch(setup, *own, sources, results, self.measure(setup, *own, sources, helds))
+
+
+def mask_room(held: HeldMask, height: int, width: int, rows: int = 1) -> Array:
+    """Room for the result of a mask, or of several like it."""
+    return allocate((rows * len(held.planes), height, width, held.dtype.itemsize), UINT8)

@@ -9,28 +9,26 @@ import numpy as np
 
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
-from fastrand._policy.program import Program, Step
-from fastrand.vision._runtime.holders import Held, is_pil, is_tensor
-from fastrand.vision._runtime.pixels import Painter, check_mask, check_out
+from fastrand._policy.program import Program
+from fastrand.vision._runtime.holders import DTYPES, Held, as_tensor, is_pil, is_tensor, of_kind
+from fastrand.vision._runtime.mixing import in_memory_order
+from fastrand.vision._runtime.pixels import check_out
+from fastrand.vision._runtime.samples import Batch, Samples, is_stack
 from fastrand.vision._runtime.shortcut import Shortcut
+from fastrand.vision._runtime.step import Step
 
 Row: TypeAlias = tuple[Any, ...]
 
 
-def _is_stack(values: Any) -> bool:
-    """Whether a batch is one array, rather than a collection of rows."""
-    return (isinstance(values, np.ndarray) and values.dtype != object) or is_tensor(values)
-
-
 def as_batch(values: Any, name: str) -> Any:
-    """A batch as a stack or a list."""
+    """A column as a stack or a list."""
     if hasattr(values, "columns") or isinstance(values, str | bytes | dict | set) or is_pil(values):
         raise TypeError(f"{name} must be an array or a list with an item for each row, not {type(values).__name__}")
     if getattr(values, "ndim", 1) > 1 and not isinstance(values, np.ndarray) and not is_tensor(values):
         return as_array(values, name)
     if not np.iterable(values):
         raise TypeError(f"{name} must be an array or a list with an item for each row, not {values!r}")
-    return values if _is_stack(values) else list(values)
+    return values if is_stack(values) else list(values)
 
 
 def bare(row: Row) -> Any:
@@ -41,29 +39,22 @@ class Runner:
     """Runs one program."""
 
     def __init__(self, program: Program) -> None:
-        self.program, self.painter = program, Painter(program)
-        self.shortcut = Shortcut(program, self.painter)
+        self.program, self.samples = program, Samples(program)
+        self.shortcut = Shortcut(program, self.samples)
 
-    def _paint(self, row: Row, ops: Array, positions: Array, layout: str | None) -> Row:
-        if not 1 <= len(row) <= 2:
-            raise TypeError(f"image ops take an image and perhaps a mask, not {len(row)} columns")
-        image = Held(row[0], "image", layout)
-        if len(row) == 1 or row[1] is None:
-            return (self.painter.one(image, ops, positions),)
-        mask = Held(row[1], "mask", None if layout == "HW" else layout, mask=True)
-        check_mask(image, mask)
-        return self.painter.one(image, ops, positions), self.painter.one(mask, ops, positions)
-
-    def row(self, row: Row, ops: Array, positions: Array, layout: str | None) -> Row:
-        """Run a plan of one row."""
-        if self.program.built_in:
-            return self._paint(row, ops, positions, layout)
+    def row(self, row: Row, boxed: bool, ops: Array, words: Array, layout: str | None) -> Row:
+        """Run a plan of one row, whose last column is boxes if `boxed`."""
+        if self.samples.built_in:
+            return self.samples.row(row, boxed, ops, words, layout, self.samples.collate)
         chosen: list[Any] = [self.program.ops[op] for op in ops[0].tolist() if op >= 0]
         start = 0
-        for built_in, run in itertools.groupby(chosen, Step.__instancecheck__):
+        for built_in, group in itertools.groupby(chosen, Step.__instancecheck__):
+            run = list(group)
             if built_in:
-                stop = start + len(list(run))
-                row, start = self._paint(row, ops[:, start:stop], positions[:, start:stop], layout), stop
+                part, collate = slice(start, start + len(run)), next((s.collate for s in run if s.collate), None)
+                if not all(step.mix for step in run):
+                    row = self.samples.row(row, boxed, ops[:, part], words[:, part], layout, collate)
+                start, layout = part.stop, "CHW" if collate else layout
                 continue
             for op in run:
                 try:
@@ -74,66 +65,68 @@ class Runner:
                 row, start = result if isinstance(result, tuple) else (result,), start + 1
         return row
 
-    def batch(self, images: Any, masks: Any, ops: Array, positions: Array, layout: str | None, out: Any) -> Any:
-        """Run a plan on what `as_batch` gave."""
-        if not self.program.built_in:
-            return self._mixed_batch(images, masks, ops, positions, layout, out)
-        helds = _hold(images, "images", layout, mask=False)
-        if masks is None:
-            return self._paint_batch(images, helds, ops, positions, out)
-        mask_helds = _hold(masks, "masks", None if layout == "HW" else layout, mask=True)
-        if _is_stack(images) and _is_stack(masks):
-            check_mask(helds[0], mask_helds[0])
+    def batch(self, batch: Batch, ops: Array, words: Array, layout: str | None, out: Any) -> Any:
+        """Run a plan on what `as_batch` gave. Returns the columns that were given."""
+        samples, labels = self.samples, None
+        if samples.mixer:
+            if batch.masks is not None or batch.boxes is not None:
+                raise ValueError("MixUp and CutMix cannot mix masks or boxes; leave them, or the op, out")
+            labels = samples.mixer.check(batch.labels)
+        if samples.built_in:
+            *columns, mixed = samples.batch(batch, labels, ops, words, layout, out)
+            columns = [column for column in columns if column is not None]
         else:
-            for pair in zip(_singly(helds, images, layout), _singly(mask_helds, masks, layout), strict=True):
-                check_mask(*pair)
-        if out is not None and any(np.shares_memory(out, held.array) for held in mask_helds):
-            raise ValueError("out overlaps masks, which are never modified; pass a separate array")
-        moved = self._paint_batch(masks, mask_helds, ops, positions, None)  # First, so that a fault leaves `out` alone.
-        return self._paint_batch(images, helds, ops, positions, out), moved
+            columns, mixed = self._row_by_row(batch, ops, words, layout, None if samples.mixer else out), batch.labels
+            if labels is not None and len(ops):
+                columns[0], mixed = self._mix(columns[0], batch, labels, ops, words, layout, out)
+        if mixed is not None and labels is None and samples.collate:
+            array = as_array(mixed, "labels")
+            if array.dtype.kind in "biuf":  # A tensor cannot hold names.
+                array = array.astype(array.dtype.newbyteorder("="))
+                mixed = as_tensor(array) if samples.collate == "torch" else array
+        return bare((*columns, *([] if mixed is None else [mixed])))
 
-    def _paint_batch(self, values: Any, helds: list[Held], ops: Array, positions: Array, out: Any) -> Any:
-        if out is None:
-            if _is_stack(values):
-                return self.painter.stack(helds[0], ops, positions)
-            return self.painter.several(helds, ops, positions)
-        if len(ops):
-            self.painter.fill(helds, ops, positions, out)
-        elif len(out):
-            raise ValueError(f"out has {len(out)} rows, but images has none")
-        return out
-
-    def _mixed_batch(self, images: Any, masks: Any, ops: Array, positions: Array, layout: str | None, out: Any) -> Any:
-        rows: Iterable[Row] = (item if isinstance(item, tuple) else (item,) for item in images)
-        if masks is not None:
-            rows = ((*row, mask) for row, mask in zip(rows, masks, strict=True))
-        results = [self.row(row, ops[i : i + 1], positions[i : i + 1], layout) for i, row in enumerate(rows)]
-        if masks is None and out is None and not _is_stack(images):
-            return [bare(row) for row in results]
+    def _row_by_row(self, batch: Batch, ops: Array, words: Array, layout: str | None, out: Any) -> list[Any]:
+        images, stacks = batch.images, bool(self.samples.collate or self.samples.mixer)
+        given = [column for column in batch[:3] if column is not None]
+        rows: Iterable[Row] = (
+            (*(first if isinstance(first, tuple) else (first,)), *rest) for first, *rest in zip(*given, strict=True)
+        )
+        boxed = batch.boxes is not None
+        results = [self.row(row, boxed, ops[i : i + 1], words[i : i + 1], layout) for i, row in enumerate(rows)]
+        if len(given) == 1 and out is None and not stacks and not is_stack(images):
+            return [[bare(row) for row in results]]
         if not results:
-            return bare((images[:0] if out is None else out, *([] if masks is None else [masks[:0]])))
+            return [images[:0] if out is None else out, *(column[:0] for column in given[1:])]
         if len(counts := set(map(len, results))) > 1:
             raise ValueError(f"results have {sorted(counts)} columns; pass a list of rows to get a list")
         columns: list[Any] = [list(column) for column in zip(*results, strict=True)]
-        inputs = [images, images if masks is None else masks]
-        for k, column in enumerate(columns):
+        for k, column in enumerate(columns[: len(columns) - boxed]):
+            like = images if k == 0 or batch.masks is None else batch.masks
             if k == 0 and out is not None:
-                columns[k] = _stack_into(out, column, [values for values in inputs if _is_stack(values)])
-            elif _is_stack(inputs[min(k, 1)]):
-                columns[k] = _stack(column)
-        return bare(tuple(columns))
+                columns[k] = _write(out, _stack(column), given)
+            elif is_stack(like) or (stacks and (k == 0 or self._are_labels(column, boxed))):
+                columns[k] = of_kind(stack, like) if is_tensor(stack := _stack(column)) and is_tensor(like) else stack
+        return columns
 
+    @staticmethod
+    def _are_labels(masks: Sequence[Any], boxed: bool) -> bool:
+        """Whether each is one plane, and so no set of instances."""
+        return all(np.ndim(mask) == 2 or (np.ndim(mask) == 3 and len(mask) == 1 and not boxed) for mask in masks)
 
-def _hold(values: Any, name: str, layout: str | None, *, mask: bool) -> list[Held]:
-    if _is_stack(values):
-        return [Held(values, name, layout, True, mask)]
-    return [Held(value, f"{name}[{i}]", layout, False, mask) for i, value in enumerate(values)]
-
-
-def _singly(helds: list[Held], values: Any, layout: str | None) -> list[Held]:
-    if not _is_stack(values):
-        return helds
-    return _hold(list(values), helds[0].name, layout, mask=helds[0].mask_dtype is not None)
+    def _mix(
+        self, images: Any, batch: Batch, labels: Array, ops: Array, words: Array, layout: str | None, out: Any
+    ) -> tuple[Any, Any]:
+        """Mix a stack that `_row_by_row` made."""
+        held = Held(images, "the result", "CHW" if self.samples.collate else layout, True, floats=True)
+        target = held.array
+        if in_memory_order(target) is None:
+            target = np.ascontiguousarray(target, DTYPES[target.itemsize])
+        like = batch.labels if is_stack(batch.labels) else images
+        finish, mixed = self.samples.mix(labels, ops, words, target.shape[1], target.shape[2], like)
+        finish(target, target)
+        images = held.give_back(target)
+        return images if out is None else _write(out, images, [batch.images]), mixed
 
 
 def _stack(column: Sequence[Any]) -> Any:
@@ -143,10 +136,10 @@ def _stack(column: Sequence[Any]) -> Any:
         if item.shape != items[0].shape:
             shapes = f"result 0 has shape {tuple(items[0].shape)} and result {i} has {tuple(item.shape)}"
             raise ValueError(f"{shapes}; pass list(images), without out, to get a list")
-    return sys.modules["torch"].stack(items) if tensors else np.stack(items)
+    return of_kind(sys.modules["torch"].stack(items), items[0]) if tensors else np.stack(items)
 
 
-def _stack_into(out: Any, column: Sequence[Any], inputs: Sequence[Any]) -> Any:
-    stacked = np.asarray(_stack(column))
-    check_out(out, stacked.shape, stacked.dtype, [np.asarray(values) for values in inputs])[...] = stacked
+def _write(out: Any, stack: Any, inputs: Sequence[Any]) -> Any:
+    stack = np.asarray(stack)
+    check_out(out, stack.shape, stack.dtype, [np.asarray(values) for values in inputs if is_stack(values)])[...] = stack
     return out
