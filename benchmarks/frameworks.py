@@ -1,4 +1,4 @@
-"""Race the policies against torchvision or MindSpore, whichever is installed.
+"""Race the policies and recipes against torchvision or MindSpore, whichever is installed.
 
     python -m benchmarks.frameworks [part of a case's name]
 
@@ -9,6 +9,7 @@ import contextlib
 import sys
 
 import fastrand as fr
+from benchmarks.cases.recipes import SPEED
 from benchmarks.cases.vision import POLICIES
 from benchmarks.timing import Runner
 
@@ -24,14 +25,15 @@ def microseconds(case):
             runners[name].calibrate()
     for _ in range(ROUNDS):
         for runner in runners.values():
-            runner.run_round()
+            if not runner.tired:
+                runner.run_round()
     return {name: runner.median / case.elements * 1e6 for name, runner in runners.items()}
 
 
 def main(wanted=""):
     for threads in sorted({1, fr.get_num_threads()}):
         fr.set_num_threads(threads)
-        for case in POLICIES:
+        for case in *POLICIES, *SPEED:
             if wanted in case.name and (ours := (times := microseconds(case)).pop("ours", None)):
                 peers = ", ".join(f"{name} {time:.3g} ({time / ours:.1f}x)" for name, time in times.items())
                 print(f"{case.name}; threads {threads}; µs an image: ours {ours:.3g}, {peers}", flush=True)
