@@ -9,6 +9,7 @@ from fastrand._core import stored
 from fastrand._core.checks import Size, allocate, as_shape
 from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
+from fastrand._core.llvm.user_types import ALIAS_TABLE
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import blocks
 from fastrand._kernels.common import alias
@@ -48,6 +49,7 @@ class AliasTable:
     """
 
     __module__ = "fastrand"
+    _numba_type_ = ALIAS_TABLE  # Lets it be passed into compiled code, for fr.jit.
 
     def __init__(self, weights: ArrayLike) -> None:
         checked = read_weights(weights, copy=True)

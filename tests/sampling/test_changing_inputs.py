@@ -1,6 +1,7 @@
 """Another thread rewrites an input during the call. The result is in range, or the error is a ValueError."""
 
 import contextlib
+import sys
 import threading
 
 import numpy as np
@@ -23,17 +24,21 @@ def rewritten(array, *states):
                 np.copyto(array, state)
 
     thread = threading.Thread(target=rewrite)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
     thread.start()
     try:
         yield
     finally:
         stop.set()
         thread.join()
+        sys.setswitchinterval(interval)
 
 
 @pytest.mark.parametrize(("n", "k", "size"), [(200_000, 500, 1), (9000, 3000, 4), (50_000, 20, 30)])
 def test_valid_weights_give_distinct_values_in_range(n, k, size):
     weights, rng = np.ones(n), fr.default_rng(0)
+    fr.sample_unique(n, k, size=size, weights=weights)
     with rewritten(weights, np.full(n, 1e-9), np.random.default_rng(0).random(n) ** 9, np.ones(n)):
         for _ in range(25):
             sample = fr.sample_unique(n, k, size=size, weights=weights, rng=rng)
