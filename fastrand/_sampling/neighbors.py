@@ -5,12 +5,13 @@ from typing import Any, NamedTuple, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import allocate, as_integer
+from fastrand._core.checks import allocate, as_integer, is_plain
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.common.search import WINDOW
+from fastrand._kernels.common.take import take
 from fastrand._kernels.sampling import neighbors
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
 from fastrand._sampling.arguments import MAX_ID, as_floats, as_id_vector, check_range
@@ -32,9 +33,8 @@ class Neighbors(NamedTuple):
 Neighbors.__module__ = "fastrand"
 
 
-def _is_plain(array: Array, dtypes: tuple[np.dtype[Any], ...]) -> bool:
-    flags = array.flags
-    return array.dtype in dtypes and flags.c_contiguous and flags.aligned
+def _is_one_of(array: Array, dtypes: tuple[np.dtype[Any], ...]) -> bool:
+    return array.dtype in dtypes and is_plain(array)
 
 
 def _read_graph(graph: Any) -> Rows:
@@ -52,10 +52,10 @@ def read_fanout(k: Any, name: str, replace: bool) -> tuple[int, bool]:
     return (MAX_ID, False) if k == -1 else (min(k, MAX_ID), bool(replace))
 
 
-def _locate(indptr: Array, rows: Array, edges: int) -> tuple[Array, Array]:
+def locate_rows(indptr: Array, rows: Array, edges: int) -> tuple[Array, Array]:
     """Each row's first edge, and its degree."""
     bounds, places = indptr, rows
-    if not _is_plain(indptr, INDEX_TYPES):
+    if not _is_one_of(indptr, INDEX_TYPES):
         check_range(rows, "rows", len(indptr) - 1)
         bounds = indptr[rows[:, np.newaxis] + [0, 1]].astype(np.int64).ravel()
         places = frozen(np.arange(0, len(bounds) + 1, 2)[:-1])
@@ -69,15 +69,18 @@ def _locate(indptr: Array, rows: Array, edges: int) -> tuple[Array, Array]:
     return starts, degrees
 
 
-def _read_edge_weights(value: Any, edges: int, starts: Array, degrees: Array) -> tuple[Array, Array, Array]:
+def _read_edge_weights(
+    value: Any, order: Array | None, edges: int, starts: Array, degrees: Array
+) -> tuple[Array, Array, Array]:
     """(the weights, where each row's begin in them, how many of each row's are positive)."""
     given = as_array(value, "weights", "biuf")
     if given.shape != (edges,):
         raise ValueError(f"weights must have one entry for each of the {edges} edges, not shape {given.shape}")
     weights, weight_starts, total = given, starts, int(degrees.sum())
-    if not _is_plain(given, WEIGHT_TYPES) and total < edges:
+    if order is not None or (not _is_one_of(given, WEIGHT_TYPES) and total < edges):
         weight_starts = degrees.cumsum() - degrees
-        weights = given[np.repeat(starts - weight_starts, degrees) + np.arange(total)]
+        positions = np.repeat(starts - weight_starts, degrees) + np.arange(total)
+        weights = given[positions if order is None else order[positions]]
     weights, positive = as_floats(weights, "weights"), np.empty_like(degrees)
     tasks = blocks(len(starts), neighbors.ROWS)
     nanoseconds = 10 * neighbors.ROWS + 0.3 * total / max(tasks, 1)
@@ -85,6 +88,7 @@ def _read_edge_weights(value: Any, edges: int, starts: Array, degrees: Array) ->
     if fault != DONE:
         row = weights[weight_starts[fault] :][: degrees[fault]]
         edge = starts[fault] + np.argmin((row >= 0) & (row < np.inf))
+        edge = edge if order is None else order[edge]
         raise ValueError(f"weights[{edge}]={given[edge]} must be finite and not negative")
     return weights, weight_starts, positive
 
@@ -104,8 +108,8 @@ def sample_neighbors(
 
     Parameters
     ----------
-    graph : SciPy CSR matrix or array, or (indptr, indices)
-        Each stored entry is an edge.
+    graph : Graph, SciPy or torch CSR matrix, or (indptr, indices)
+        Each stored entry is an edge. Row i has the edges out of node i.
     rows : array_like of ints, 1-D
         A row that is listed twice gets independent draws.
     k : int
@@ -115,7 +119,7 @@ def sample_neighbors(
     replace : bool
     weights : array_like, one for each edge, optional
         Draw in proportion to these, such as ``graph.data``. An edge of weight zero is never
-        drawn, and does not count towards the degree.
+        drawn, and does not count towards the degree. By default, those of a `Graph` that has any.
     rng : seed, SeedSequence, BitGenerator or Generator, optional
 
     Returns
@@ -125,7 +129,7 @@ def sample_neighbors(
     indices : ndarray of int64
         The neighbours.
     edge_ids : ndarray of int64
-        The edges' positions in the graph's `indices`, to look up their features.
+        The edges' positions in the graph as it was given, to look up their features.
 
     Raises
     ------
@@ -140,22 +144,31 @@ def sample_neighbors(
     >>> indptr, indices[:2]
     (array([0, 2, 2, 4]), array([1, 2]))
     """
-    indptr, indices, columns = _read_graph(graph)
+    rows, (k, replace) = as_id_vector(rows, "rows"), read_fanout(k, "k", replace)
+    if (index := getattr(graph, "_outgoing", None)) is None:
+        return _sample(_read_graph(graph), rows, k, replace, weights, None, take_key(rng))
+    csr = Rows(index.indptr, index.indices, len(index.indptr) - 1)
+    given, order = (index.weights, None) if weights is None else (weights, index.edge_ids)
+    result = _sample(csr, rows, k, replace, given, order, take_key(rng))
+    return result if index.edge_ids is None else result._replace(edge_ids=take(index.edge_ids, result.edge_ids))
+
+
+def _sample(csr: Rows, rows: Array, k: int, replace: bool, weights: Any, order: Array | None, key: Array) -> Neighbors:
+    """The edge at position i has the weight ``weights[order[i]]``, or ``weights[i]`` if there is no order."""
+    indptr, indices, columns = csr
     highest = MAX_ID if columns is None else columns - 1
-    rows = as_id_vector(rows, "rows")
-    k, replace = read_fanout(k, "k", replace)
-    starts, degrees = _locate(indptr, rows, len(indices))
+    starts, degrees = locate_rows(indptr, rows, len(indices))
     available = degrees
     if weights is not None:
-        values, weight_starts, available = _read_edge_weights(weights, len(indices), starts, degrees)
+        values, weight_starts, available = _read_edge_weights(weights, order, len(indices), starts, degrees)
     offsets = np.empty(len(rows) + 1, np.int64)
     total, longest = neighbors.lay_out(available, k, replace, offsets)
     as_integer(longest, "k", 0, MAX_K)
     edge_ids, out = allocate(total, np.int64, "k, for these rows,"), allocate(total, np.int64, "k, for these rows,")
 
-    in_place = _is_plain(indices, INDEX_TYPES) and highest >= 0
+    in_place = _is_one_of(indices, INDEX_TYPES) and highest >= 0
     source = frozen(indices) if in_place else GATHER_LATER
-    arguments = take_key(rng), starts, degrees, offsets, replace, source, highest, edge_ids, out
+    arguments = key, starts, degrees, offsets, replace, source, highest, edge_ids, out
     tasks = blocks(len(rows), neighbors.ROWS)
     nanoseconds = (10 * len(rows) + 3 * total) / max(tasks, 1)
     if not total:
@@ -169,7 +182,7 @@ def sample_neighbors(
             tasks, nanoseconds, *arguments, values, weight_starts, available, scratch=scratch
         )
     if fault == neighbors.CHANGED:
-        return sample_neighbors(graph, rows, k, replace=replace, weights=np.array(weights), rng=rng)
+        return _sample(csr, rows, k, replace, np.array(as_array(weights, "weights")), order, key)
     if not in_place:
         out[:] = indices[edge_ids]
         bad = (out < 0) | (out > highest)

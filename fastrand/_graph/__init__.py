@@ -1,0 +1,1 @@
+"""Graphs: their indexes, subgraphs and walks."""

@@ -1,0 +1,140 @@
+"""A graph's edges as they were given, and the indexes that are built from them on first use.
+
+Two threads may build one index at once. They get equal ones, so nothing is locked, and a fork is safe.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from fastrand._core.checks import allocate
+from fastrand._core.compile import Array
+from fastrand._core.inputs import frozen
+from fastrand._core.tasks import DONE, blocks
+from fastrand._graph.times import as_ticks
+from fastrand._kernels.common.order import stable_order
+from fastrand._kernels.common.search import rows_rise, searchable
+from fastrand._kernels.common.take import take
+from fastrand._kernels.graph import tables
+from fastrand._sampling.sparse import index_type, row_of_each
+
+NO_BUCKETS, NO_SHARES = frozen(np.empty(0, np.uint64)), frozen(np.empty(0))
+
+
+class Index:
+    """Edges in compressed rows. `weights` and `edge_ids` are in the same order; no ids means 0, 1, 2..."""
+
+    def __init__(self, indptr: Array, indices: Array, weights: Array | None, edge_ids: Array | None = None) -> None:
+        self.indptr, self.indices, self.weights, self.edge_ids = frozen(indptr), frozen(indices), weights, edge_ids
+        self.times = NO_BUCKETS  # Ticks, where the rows are in order of time.
+
+    def _tasks(self, nanoseconds_an_edge: float) -> tuple[int, float]:
+        tasks = blocks(len(self.indptr) - 1, tables.ROWS)
+        return tasks, nanoseconds_an_edge * len(self.indices) / max(tasks, 1)
+
+    @cached_property
+    def buckets(self) -> Array:
+        """An alias table for each row."""
+        if self.weights is None:
+            return NO_BUCKETS
+        buckets, longest = np.zeros(len(self.weights), np.uint64), int(np.diff(self.indptr).max(initial=0))
+        if tables.build_aliases(*self._tasks(8), self.indptr, self.weights, buckets, scratch=2 * longest) != DONE:
+            raise ValueError("the graph's memory-mapped indptr has changed since the Graph was made")
+        return frozen(buckets)
+
+    @cached_property
+    def shares(self) -> Array:
+        if self.weights is None:
+            return NO_SHARES
+        shares = np.zeros(len(self.weights))
+        tables.share_out(*self._tasks(3), self.indptr, self.weights, shares)
+        return frozen(shares)
+
+    @cached_property
+    def totals(self) -> Array:
+        """The bits of each row's running totals, which sort as the totals do."""
+        assert self.weights is not None
+        totals = np.zeros(len(self.weights))
+        tables.accumulate_rows(*self._tasks(2), self.indptr, self.weights, totals)
+        return searchable(totals.view(np.uint64))
+
+
+def _sorted_by(keys: Array, order: Array | None) -> Array:
+    """`order`, which is every edge if None, sorted stably by the edges' `keys`."""
+    keys = keys if order is None else take(keys, order)
+    if (keys[:-1] <= keys[1:]).all():
+        return np.arange(len(keys)) if order is None else order
+    places = stable_order(keys)[0]
+    return places if order is None else take(order, places)
+
+
+class Edges:
+    """Checked edges. The sources are `src`, or else the rows of `indptr`. Weights are float64."""
+
+    def __init__(
+        self, n: int, src: Array | None, indptr: Array | None, dst: Array, weights: Array | None, times: Array | None
+    ) -> None:
+        self.n, self.src, self.indptr, self.dst, self.weights, self.times = n, src, indptr, dst, weights, times
+        self.node_bits = max(n - 1, 0).bit_length()
+        self._incoming: dict[tuple[bool, bool], Index] = {}
+
+    def _sources(self) -> Array:
+        if self.src is not None:
+            return self.src
+        assert self.indptr is not None
+        return row_of_each(self.indptr)
+
+    def _indptr_of(self, rows: Array, dtype: type[np.integer]) -> Array:
+        indptr = allocate(self.n + 1, dtype, "num_nodes")
+        indptr[0] = 0
+        np.cumsum(np.bincount(rows, minlength=self.n), out=indptr[1:])
+        return indptr
+
+    def _weights_in(self, order: Array) -> Array | None:
+        return None if self.weights is None else frozen(take(self.weights, order))
+
+    def _outgoing_in(self, order: Array) -> Index:
+        kind = index_type(max(self.n, len(order)))
+        indptr = self._indptr_of(self._sources(), kind) if self.indptr is None else self.indptr.astype(kind)
+        return Index(indptr, take(self.dst, order).astype(kind, copy=False), self._weights_in(order), order)
+
+    @cached_property
+    def outgoing(self) -> Index:
+        """A row for each source, in the order given."""
+        if self.indptr is not None:
+            return Index(self.indptr, self.dst, self.weights)
+        return self._outgoing_in(_sorted_by(self._sources(), None))
+
+    @cached_property
+    def outgoing_sorted(self) -> Index:
+        """The same with each row sorted, for searching."""
+        index = self.outgoing
+        if not rows_rise(index.indptr, index.indices, 0):
+            index = self._outgoing_in(_sorted_by(self._sources(), _sorted_by(self.dst, None)))
+            index.edge_ids = None  # No walk reads them.
+        return index
+
+    @cached_property
+    def has_zero_weight(self) -> bool:
+        return self.weights is not None and not self.weights.all()
+
+    def incoming(self, by_time: bool, only_positive: bool) -> Index:
+        """A row for each target, whose `indices` are the entries of `_kernels/graph/hops.py`."""
+        kind = by_time, only_positive and self.has_zero_weight
+        if kind not in self._incoming:
+            self._incoming[kind] = self._build_incoming(*kind)
+        return self._incoming[kind]
+
+    def _build_incoming(self, by_time: bool, only_positive: bool) -> Index:
+        if len(self.dst) << self.node_bits >= 2**63:
+            raise ValueError(f"{len(self.dst)} edges among {self.n} nodes are too many for sample_subgraph")
+        order = np.flatnonzero(self.weights) if only_positive and self.weights is not None else None
+        indptr = self._indptr_of(self.dst if order is None else self.dst[order], np.int64)
+        ticks = as_ticks(self.times) if by_time and self.times is not None else None
+        order = _sorted_by(self.dst, order if ticks is None else _sorted_by(ticks, order))
+        entries = order << self.node_bits
+        entries |= take(self._sources(), order)
+        index = Index(indptr, entries, self._weights_in(order))
+        if ticks is not None:
+            index.times = searchable(take(ticks, order))
+        return index

@@ -1,0 +1,1 @@
+"""Kernels for graphs: tables for each row, relabelling, and walks."""
