@@ -1,8 +1,11 @@
 """Sampling: distinct and weighted draws, negatives, neighbours and shuffles."""
 
 import functools
+import importlib.util
 import itertools
+import runpy
 from functools import partial
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -10,7 +13,8 @@ from scipy import sparse
 from scipy.stats.sampling import DiscreteAliasUrn
 
 import fastrand as fr
-from benchmarks.cases import Case, Footprint
+from benchmarks.cases import Case, Footprint, swept
+from fastrand._warmup.sampling import EXAMPLES
 
 RNG, NUMPY = fr.default_rng(0), np.random.default_rng(0)
 
@@ -109,7 +113,7 @@ def plain_weighted_neighbors(indptr, indices, weights, rows, k):
     return out[:at]
 
 
-def negatives(name, count, k, weighted=False, graph=(), **limits):
+def negatives(name, count, k, weighted=False, **limits):
     def ours(data):
         sampler = fr.NegativeSampler(data[0], weights=zipf(data[0].shape[1], 0.75) if weighted else None)
         return lambda: sampler.sample(data[1](), k, rng=RNG)
@@ -119,10 +123,22 @@ def negatives(name, count, k, weighted=False, graph=(), **limits):
         cumulative = zipf(items, 0.75).cumsum() if weighted else None
         return lambda: plain_negatives(m.indptr, m.indices, items, data[1](), k, cumulative)
 
-    return Case(name, count * k, ours, {"Numba loop": plain}, partial(batches, count, *graph), **limits)
+    def lenskit(data):
+        import pandas as pd
+        from lenskit.data import DatasetBuilder
+
+        pairs, builder = data[0].tocoo(), DatasetBuilder()
+        for entity, size in zip(("user", "item"), pairs.shape, strict=True):
+            builder.add_entities(entity, np.arange(size))
+        frame = pd.DataFrame({"user_id": pairs.row, "item_id": pairs.col})
+        builder.add_interactions("rating", frame, entities=["user", "item"], allow_repeats=False, default=True)
+        sample = partial(builder.build().interactions().matrix().sample_negatives, n=k, rng=NUMPY)
+        return lambda: sample(data[1](), weighting="popular" if weighted else "uniform")
+
+    return Case(name, count * k, ours, {"Numba loop": plain, "LensKit": lenskit}, partial(batches, count), **limits)
 
 
-def neighbors(name, count, k, weighted=False, graph=(), **limits):
+def neighbors(name, count, k, weighted=False, **limits):
     def ours(data):
         return lambda: fr.sample_neighbors(data[0], data[1](), k, weights=data[0].data if weighted else None, rng=RNG)
 
@@ -134,7 +150,7 @@ def neighbors(name, count, k, weighted=False, graph=(), **limits):
 
     uniform = {"Numba set": partial(plain, True), "Numba scan": partial(plain, False)}
     peers = {"Numba loop": plain_weighted} if weighted else uniform
-    return Case(name, count, ours, peers, partial(batches, count, *graph), **limits)
+    return Case(name, count, ours, peers, partial(batches, count), **limits)
 
 
 def randompack(method, *arguments):
@@ -196,6 +212,57 @@ def categorical(name, rows, n, **limits):
     return Case(name, rows, lambda w: partial(RNG.categorical, w), peers, lambda: NUMPY.random((rows, n)), **limits)
 
 
+@numba.njit
+def plain_replay(tree, uniforms, priorities):
+    n, nodes = len(tree) // 2, np.ones(len(uniforms), np.int64)
+    for i, uniform in enumerate(uniforms):
+        target, node = uniform * tree[1], 1
+        while node < n:
+            node *= 2
+            if target >= tree[node]:
+                target, node = target - tree[node], node + 1
+        nodes[i] = node
+    for i, node in enumerate(nodes):
+        tree[node] = priorities[i]
+        while node > 1:
+            node //= 2
+            tree[node] = tree[2 * node] + tree[2 * node + 1]
+    return nodes - n
+
+
+def replay_by_loop(weights, priorities):
+    tree = np.append(np.zeros(len(weights)), weights)
+    for node in range(len(weights) - 1, 0, -1):
+        tree[node] = tree[2 * node] + tree[2 * node + 1]
+    return lambda: plain_replay(tree, NUMPY.random(len(priorities)), priorities)
+
+
+def replay(name, n, count, **limits):
+    priorities = NUMPY.random(count)
+
+    def ours(weights):
+        tree = fr.SumTree(weights)
+        return lambda: tree.update(tree.sample(count, rng=RNG), priorities)
+
+    def tianshou(weights):
+        if (package := importlib.util.find_spec("tianshou")) is None:
+            raise ImportError("tianshou")
+        # This one file needs none of the package's many dependencies.
+        tree = runpy.run_path(str(Path(package.origin).parent / "data/utils/segtree.py"), run_name=__name__)[
+            "SegmentTree"
+        ](n)
+        tree[np.arange(n)] = weights
+        return lambda: tree.__setitem__(tree.get_prefix_sum_idx(NUMPY.random(count) * tree.reduce()), priorities)
+
+    peers = {"Numba loop": lambda weights: replay_by_loop(weights, priorities), "tianshou": tianshou}
+    return Case(name, count, ours, peers, partial(NUMPY.random, n), **limits)
+
+
+def share(name, count, **limits):
+    ours = lambda _: partial(fr.Permutation(10**9, rng=0).__getitem__, slice(5 * count, 6 * count))  # noqa: E731
+    return Case(name, count, ours, {"NumPy, whole": lambda _: partial(NUMPY.permutation, count)}, **limits)
+
+
 SPEED = [
     distinct("100 of 1e9", 10**9, 100, gate=(1.05, 1.05)),
     distinct("1e4 of 1e9", 10**9, 10**4, target=(3, 3), gate=(2.6, 2.6)),
@@ -204,13 +271,16 @@ SPEED = [
     permutation("permutation of 100", 100, gate=(1.4, 1.4)),
     permutation("permutation of 1e5", 10**5, target=(1.6, 2), gate=(3, 3)),
     permutation("permutation of 1e7", 10**7, target=(2.5, 4), gate=(2.7, 4.5)),
+    share("1e6 of Permutation(1e9)", 10**6, target=(8, 14)),
+    share("1e7 of Permutation(1e9)", 10**7, target=(8, 14)),
+    replay("SumTree of 2^20, draw and update 256", 2**20, 256, target=(4, 4)),
     alias("alias, 1e6 draws of 1e6", 10**6, partial(probabilities, 10**6), target=(6, 10), gate=(10, 17)),
     weighted_distinct("weighted, 1e4 of 1e6", 10**6, 10**4, probabilities, target=(4, 7), gate=(9, 15)),
     weighted_distinct("weighted, 1e4 of 1e6, Zipf", 10**6, 10**4, zipf, target=(4, 7), gate=(9, 15)),
     categorical("categorical, 1e5 rows of 50", 10**5, 50, target=(6, 10), gate=(11, 20)),
     negatives("negatives, 1024 rows x 1", 1024, 1, gate=(3, 3)),
     negatives("negatives, 1e6 rows x 1", 10**6, 1, target=(2, 3.5), gate=(4.3, 6)),
-    negatives("negatives, 1e5 rows x 10", 10**5, 10, target=(2, 3.5), gate=(4, 5.5)),
+    negatives("negatives, 1e5 rows x 10", 10**5, 10, target=(4, 7), gate=(4, 5.5)),
     negatives("negatives by weight, 1e5 rows x 5", 10**5, 5, True, target=(2, 3.5), gate=(6.5, 12)),
     neighbors("neighbours, 1024 rows x 15", 1024, 15, gate=(2.6, 2.6)),
     neighbors("neighbours, 4000 rows x 15", 4000, 15, target=(2, 3.5), gate=(2.9, 4.2)),
@@ -252,6 +322,7 @@ MEMORY = [
         partial(zipf, 4 * 10**6),
     ),
     footprint("permutation of 4e6", lambda _: RNG.permutation(4 * 10**6), 32 * 10**6, "output", 0.3),
+    footprint("4e6 of Permutation(1e18)", lambda _: fr.Permutation(10**18)[: 4 * 10**6], 32 * 10**6, "output", 0.01),
     footprint("shuffle, 1e4 rows of 3 kB", RNG.shuffle, 3072 * 10**4, "input", 0.05, partial(np.ones, (10**4, 384))),
     footprint("negatives, 1e5 x 10", lambda d: d[0].sample(d[1], 10), 8 * 10**6, "output", 0.1, prepared_negatives),
     footprint(
@@ -273,68 +344,72 @@ MEMORY = [
 ]
 
 
+def by_gumbel(logits):
+    return (logits - np.log(NUMPY.standard_exponential(logits.shape, np.float32) + 1e-30)).argmax(axis=1)
+
+
+def uniform_by_numpy(ids, k):
+    drawn = NUMPY.choice(50 * k, k, replace=False)
+    return np.concatenate([ids, drawn[~np.isin(drawn, ids)]])[:k], np.full(k, 0.02, np.float32)
+
+
+def sweep_peers(size):
+    """For each row, each peer's function from the row's arguments, less our generator, to the call to time."""
+
+    def successive(p, k):
+        return partial(NUMPY.choice, len(p), k, replace=False, p=p)
+
+    def without_replacement(fits_randompack):
+        peers = {"NumPy": lambda n, k: partial(NUMPY.choice, n, k, replace=False)}
+        return peers | ({"randompack": partial(randompack, "sample")} if size > 100 and fits_randompack else {})
+
+    def avoiding(sampler, rows, _, indptr, items, weights):
+        totals = None if weights is None else weights.cumsum()
+        return partial(plain_negatives, indptr, items, sampler.shape[1], rows, 4, totals)
+
+    def uniform_edges(with_set, graph, rows, _):
+        return partial(plain_neighbors, *graph, rows, 10, with_set)
+
+    calls = {example.name: example.call for example in EXAMPLES}
+    as_numpy = {
+        name: {"NumPy": partial(partial, call, NUMPY)}
+        for name, call in calls.items()
+        if name.startswith(("choice", "permut", "shuffle")) and not name.endswith(("64", "16", "8", "257 float32"))
+    }
+    if size > 100:
+        as_numpy["permutation"] |= {"randompack": partial(randompack, "perm"), "MKL": mkl_permutation}
+    return as_numpy | {
+        "distinct, sparse": without_replacement(False),
+        "distinct, a fifth": without_replacement(True),
+        "distinct, most": without_replacement(True),
+        "uniform_sampling": {"NumPy": partial(partial, uniform_by_numpy)},
+        "alias, Zipf": {
+            "SciPy urn": lambda _, count, p: partial(DiscreteAliasUrn(p, random_state=NUMPY).rvs, count),
+            "NumPy": lambda _, count, p: partial(NUMPY.choice, len(p), count, p=p),
+        },
+        "weighted distinct, Zipf": {"NumPy": successive, "torch": partial(torch_call, "multinomial")},
+        "candidates": {"NumPy": lambda _, positives, k, p: successive(p, k)},
+        "categorical, rows of 10": {
+            "NumPy cumsum": partial(partial, by_cumsum),
+            "torch": lambda weights: torch_call("multinomial", weights, 1),
+        },
+        "categorical, logits, float32": {"NumPy gumbel": partial(partial, by_gumbel)},
+        "negatives": {"Numba loop": avoiding},
+        "negatives by weight": {"Numba loop": avoiding},
+        "neighbours": {"Numba set": partial(uniform_edges, True), "Numba scan": partial(uniform_edges, False)},
+        "neighbours by weight": {
+            "Numba loop": lambda graph, rows, weights: partial(plain_weighted_neighbors, *graph, weights, rows, 10)
+        },
+        "sum tree": {"Numba loop": lambda tree, priorities: replay_by_loop(tree.weights, priorities)},
+        "a share of a Permutation": {"NumPy, whole": lambda _, count: partial(NUMPY.permutation, count)},
+    }
+
+
 def sweep(size):
-    rows, other_graph = max(size // 10, 1), (30_000, 200_000, 1.5)
+    def prepare(peer, arguments):
+        return peer(*arguments[1:])
 
-    def generator_case(name, call, data=lambda: None):
-        return Case(f"{name}, {size}", size, *both(call), data)
-
-    def numbers(*shape, dtype=np.float32):
-        return lambda: np.arange(np.prod(shape), dtype=dtype).reshape(shape)
-
-    def candidates(p):
-        return partial(fr.CandidateSampler(len(p), weights=p).sample, np.arange(min(size, 512)), size, rng=RNG)
-
-    def uniform_by_numpy(ids):
-        drawn = NUMPY.choice(50 * size, size, replace=False)
-        return np.concatenate([ids, drawn[~np.isin(drawn, ids)]])[:size], np.full(size, 0.02, np.float32)
-
-    def by_gumbel(logits):
-        return (logits - np.log(NUMPY.standard_exponential(logits.shape, np.float32) + 1e-30)).argmax(axis=1)
-
-    short = max(size // 10, 2)
-    return [
-        distinct(f"distinct, sparse, {size}", 2**50, size),
-        distinct(f"distinct, a fifth, {size}", 5 * size, size),
-        distinct(f"distinct, most, {size}", size + size // 4, size),
-        permutation(f"permutation, {size}", size),
-        alias(f"alias, Zipf, {size}", size, partial(zipf, 30_000, 1.2)),
-        weighted_distinct(f"weighted distinct, Zipf, {size}", size, short, partial(zipf, power=0.8)),
-        categorical(f"categorical, rows of 10, {size}", rows, 10),
-        negatives(f"negatives, {size}", max(size // 4, 1), 4, graph=other_graph),
-        negatives(f"negatives by weight, {size}", max(size // 4, 1), 4, True, other_graph),
-        neighbors(f"neighbours, {size}", rows, 10, graph=other_graph),
-        neighbors(f"neighbours by weight, {size}", max(size // 100, 1), 10, True, other_graph),
-        generator_case("choice from an array", lambda rng, x: rng.choice(x, size), numbers(size)),
-        generator_case("choice with p", lambda rng, p: rng.choice(size, size, p=p), partial(zipf, size)),
-        generator_case("choice of one with p", lambda rng, p: rng.choice(size, p=p), partial(zipf, size)),
-        generator_case("choice without replacement", lambda rng, _: rng.choice(30 * size, size, replace=False)),
-        generator_case("shuffle", lambda rng, x: rng.shuffle(x), numbers(size)),
-        generator_case("shuffle, strided", lambda rng, x: rng.shuffle(x[:, 0]), numbers(size, 2)),
-        generator_case("shuffle, rows of 10", lambda rng, x: rng.shuffle(x), numbers(rows, 10)),
-        generator_case("shuffle, a list", lambda rng, x: rng.shuffle(x), lambda: list(range(size))),
-        generator_case("permutation, rows of 10", lambda rng, x: rng.permutation(x), numbers(rows, 10)),
-        generator_case("permuted, rows of 10", lambda rng, x: rng.permuted(x, axis=1), numbers(rows, 10)),
-        generator_case("permuted, 10 columns", lambda rng, x: rng.permuted(x, axis=0), numbers(rows, 10)),
-        Case(
-            f"categorical, logits, {size}",
-            size,
-            lambda logits: partial(RNG.categorical, logits=logits),
-            {"NumPy gumbel": lambda logits: partial(by_gumbel, logits)},
-            lambda: NUMPY.standard_normal((max(size // 200, 1), min(size, 200)), np.float32),
-        ),
-        Case(
-            f"uniform_sampling, {size}",
-            size,
-            lambda ids: partial(fr.uniform_sampling, ids, size, 50 * size, rng=RNG),
-            {"NumPy": lambda ids: partial(uniform_by_numpy, ids)},
-            lambda: NUMPY.choice(50 * size, short, replace=False),
-        ),
-        Case(
-            f"candidates, {size}",
-            size,
-            candidates,
-            {"NumPy": lambda p: partial(NUMPY.choice, len(p), size, replace=False, p=p)},
-            partial(zipf, max(2 * size, 50_000), 0.6),
-        ),
-    ]
+    peers = {
+        row: {name: partial(prepare, peer) for name, peer in each.items()} for row, each in sweep_peers(size).items()
+    }
+    return swept(EXAMPLES, peers, size)
