@@ -18,6 +18,8 @@ from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, fill_pool, sample
 PADDING = -1
 START, COUNT = 0, 1
 LOOKAHEAD = 8
+LINE = 16  # Gaps in a cache line.
+FEW, MANY = 2, 64  # With a k between these, a row is fetched while it draws, and then searched on its own.
 
 
 @serial
@@ -138,6 +140,8 @@ def uniform_negatives(
         lane = open_lane(key, task)
         clear(table)
         for r in range(len(asked)):
+            for ahead in range(0, min(degrees[r] + LINE, LINE * k) if k > FEW else 0, LINE):
+                prefetch(gaps, row_starts[r] + ahead)
             left = population - degrees[r] - span_of(own_spans, r)[COUNT]
             if (replace or k == 1) and left > 0:
                 for i in range(r * k, (r + 1) * k):
@@ -150,6 +154,11 @@ def uniform_negatives(
             start, count = span_of(own_spans, r)
             for i in range(u64(r * k), u64((r + 1) * k)):
                 part[i] += search(extras, start, count, part[i]) - start
+        if FEW < k <= MANY:
+            for r in range(len(asked)):
+                for i in range(u64(r * k), u64((r + 1) * k)):
+                    part[i] += search(gaps, row_starts[r], degrees[r], part[i]) - row_starts[r]
+            continue
         for at in range(0, len(part), TILE):
             ranks = part[at : at + TILE]
             spread(row_starts, k, at, len(ranks), origins)

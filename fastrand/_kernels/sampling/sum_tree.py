@@ -8,7 +8,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, entry, f64, helper, i64, inline, serial, u64
 from fastrand._core.llvm.generators import fill_bits, open_stream
-from fastrand._core.llvm.intrinsics import leading_zeros, prefetch, stack
+from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, leading_zeros, prefetch, stack
 from fastrand._core.streams import unit
 from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.common.search import unpredictable
@@ -16,7 +16,6 @@ from fastrand._kernels.sampling.weights import LEAST_TOTAL, SCALE_UP
 
 TILE = 256  # Draws or updates that go through the levels together, so that their cache misses overlap.
 BLOCK = 8 * TILE
-NEAR = 1 << 12  # The nodes above this one stay in cache.
 
 
 @inline
@@ -91,7 +90,7 @@ def _choose_child(tree: Array, node: int, target: float, scale: float) -> tuple[
     """The child in which `target` falls, and the target within it; never an empty one, whatever the rounding."""
     left = tree[u64(2 * node)] * scale
     to_right = (target >= left) & (tree[u64(2 * node + 1)] > 0)
-    return 2 * node + to_right, target - left * to_right
+    return 2 * node + to_right, target - float_from_bits(bits_from_float(left) & (u64(0) - u64(to_right)))
 
 
 @helper
@@ -115,11 +114,11 @@ def draw_leaves(first: int, stop: int, _: Array, key: Array, tree: Array, out: A
             fill_bits(stream, bits, len(part))
             for i in range(len(part)):
                 nodes[i], targets[i] = 1, unit(bits[i]) * (tree[1] * scale)
-            for level in range(63 - leading_zeros(u64(n))):
+            for _level in range(63 - leading_zeros(u64(n))):
                 for i in range(len(part)):
-                    nodes[i], targets[i] = _choose_child(tree, nodes[i], targets[i], scale)
-                for i in range(len(part) if 4 << level > NEAR else 0):
-                    prefetch(tree, 2 * nodes[i])
+                    node, targets[i] = _choose_child(tree, nodes[i], targets[i], scale)
+                    nodes[i] = node
+                    prefetch(tree, 2 * node)
             for i in range(len(part)):  # Some leaves lie one level deeper.
                 child = _choose_child(tree, min(nodes[i], n - 1), targets[i], scale)[0]
                 part[i] = unpredictable(nodes[i] < n, child, nodes[i]) - n
