@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, NDArray
 
-from fastrand._core.checks import Size, allocate, as_shape
+from fastrand._core.checks import Size, allocate, as_shape, check_out
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._core.rng import take_key
@@ -19,7 +19,7 @@ from fastrand._kernels.sampling.shuffle import is_direct, shuffle_direct
 from fastrand._sampling.arguments import MAX_ID, Weights, as_floats, sum_weights
 from fastrand._sampling.categorical import draw_categorical
 from fastrand._sampling.distinct import fill_distinct
-from fastrand._sampling.reorder import WORDS, is_words, positions, reorder_in_place, shuffle_last_axis, take
+from fastrand._sampling.reorder import WORDS, is_words, positions, reorder_in_place, shuffle_last_axis, take_along
 from fastrand._sampling.weighted import fill_weighted
 
 # How far from 1 NumPy lets probabilities add up, by their size in bytes: the root of the type's epsilon.
@@ -181,8 +181,8 @@ class SequenceMethods(Drawing):
         if array is None:
             return int(order) if size is None else order
         if shape:
-            return take(array, order, axis)
-        chosen = take(array, order.reshape(1), axis).squeeze(axis)
+            return take_along(array, order, axis)
+        chosen = take_along(array, order.reshape(1), axis).squeeze(axis)
         return chosen[()] if size is None and array.ndim == 1 else chosen
 
     @overload
@@ -272,7 +272,7 @@ class SequenceMethods(Drawing):
             out = np.empty(len(array), array.dtype)
             self._shuffle_lines(array, out)
             return out
-        return take(array, self._positions(array.shape[axis]), axis)
+        return take_along(array, self._positions(array.shape[axis]), axis)
 
     def shuffle(self, x: Any, axis: SupportsIndex = 0) -> None:
         """Put an array or a mutable sequence in random order along `axis`, in place, as NumPy's method does.
@@ -376,10 +376,7 @@ def _broadcasts(batch: tuple[int, ...], shape: tuple[int, ...]) -> bool:
 
 
 def _check_out(out: Any, source: Array) -> Array:
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a numpy array, not {type(out).__name__}")
-    if not out.flags.writeable:
-        raise ValueError("out is read-only")
+    check_out(out)
     if out.shape != source.shape:
         raise ValueError(f"out must have the same shape as x, {source.shape}, not {out.shape}")
     if not np.can_cast(source.dtype, out.dtype):

@@ -10,13 +10,11 @@ from fastrand._core.tasks import blocks
 from fastrand._graph.edges import Edges, Index
 from fastrand._kernels.common.search import TILE
 from fastrand._kernels.graph import hops
-from fastrand._kernels.hash.keys import SEED
+from fastrand._kernels.hash.table import MAX_KEYS, Tables, slots_for
 from fastrand._kernels.sampling import neighbors, tabled_edges
 from fastrand._kernels.sampling.floyd import table_words
 from fastrand._sampling.arguments import MAX_ID
 from fastrand._sampling.neighbors import locate_rows
-
-MAX_MEMBERS = 2**31 - 1  # The table of labels has 32 bits a slot.
 
 
 def _draw(
@@ -71,7 +69,7 @@ def grow(
             )
         offsets = np.empty(len(nodes) + 1, np.int64)
         total, longest = neighbors.lay_out(degrees, k, replace, offsets)
-        if known + total > MAX_MEMBERS:
+        if known + total + TILE > MAX_KEYS:
             raise ValueError(f"fanouts[{hop}] asks for {total} edges; use fewer seeds or smaller fanouts")
 
         edge_index, edge_ids = _extended(edge_index, total), _extended(edge_ids, total)
@@ -79,9 +77,10 @@ def grow(
         sources, targets, ids = edge_index[0, new], edge_index[1, new], edge_ids[new]
         _draw(fold_in(key, hop), index, by_weight, (starts, degrees, offsets), longest, replace, ids, sources)
         most = min(known + total, possible)
-        members = _extended(members[:known], most - known + 1)
-        slots = scratch.empty(2 << most.bit_length(), np.uint32)
-        reached = hops.relabel(members, known, bits, offsets, sources, targets, ids, slots, SEED)
+        members, tasks = _extended(members[:known], most - known), blocks(len(nodes), hops.ROWS)
+        hops.unpack(tasks, total / max(tasks, 1), members, known - len(nodes), bits, offsets, sources, targets, ids)
+        table = Tables(1, min(known + total, most + TILE), slots_for(most))  # It wants room for a whole tile to be new.
+        reached = hops.relabel(table.memory[0], members, known, sources)
         nodes_per_hop.append(reached - known)
         edges_per_hop.append(total)
         known = reached

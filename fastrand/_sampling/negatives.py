@@ -12,24 +12,30 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.tasks import DONE
+from fastrand._kernels.common.packing import bits_for, key_ranges, packed, unpacked
 from fastrand._kernels.common.search import WINDOW, rows_rise
+from fastrand._kernels.common.sort import sorted_copy
+from fastrand._kernels.hash.keys import number_source
 from fastrand._kernels.sampling import negatives
 from fastrand._kernels.sampling.floyd import MAX_K, table_words
-from fastrand._sampling.arguments import MAX_ID, as_id_vector, as_ids, check_range, read_weights
+from fastrand._sampling.arguments import as_id_vector, as_ids, check_range, read_weights
 from fastrand._sampling.sparse import as_pairs, as_rows, check_rows, index_type, layout_of, read_shape, row_of_each
 from fastrand._sampling.urn import NO_EXTRAS, NO_SPANS, Avoided, Urn, row_tasks
 
 
 def _compress(rows: Array, cols: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
     """(indptr, items) of pairs that are in range, each row sorted and without repeats."""
-    bits = max(shape[1] - 1, 0).bit_length()
-    if shape[0] << bits <= MAX_ID:
-        pairs = rows << bits | cols
-        pairs.sort()
-        rows, cols = pairs >> bits, pairs & ((1 << bits) - 1)
+    sources = [number_source(rows), number_source(cols)]
+    ranges = key_ranges(sources) if len(rows) else []
+    if ranges and bits_for(ranges) <= 64:
+        pairs = sorted_copy(packed(sources, ranges), overwrite=True)
+        rows, cols = (unpacked(pairs, ranges, [column], ids.dtype).ravel() for column, ids in enumerate((rows, cols)))
+        del pairs
     else:
         order = np.lexsort((cols, rows))
         rows, cols = rows[order], cols[order]
+    check_range(rows, "rows", shape[0])  # Another thread may have changed them.
+    check_range(cols, "cols", shape[1])
     new = np.ones(len(rows), np.bool_)
     new[1:] = (rows[1:] != rows[:-1]) | (cols[1:] != cols[:-1])
     indptr = allocate(shape[0] + 1, np.int64, "shape")
@@ -52,7 +58,7 @@ def _read_rows(indptr: Array, items: Array, columns: int) -> tuple[Array, Array]
     items = frozen(check_rows(indptr, items, columns).astype(index_type(columns)))
     if rows_rise(indptr, items, 1):
         return indptr, items
-    return _compress(row_of_each(indptr).astype(np.int64), items, (len(indptr) - 1, columns))
+    return _compress(row_of_each(indptr), items, (len(indptr) - 1, columns))
 
 
 def _read_excluded(exclude: Any, count: int) -> tuple[Array, Array]:

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from fastrand._core import scratch
 from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.tasks import blocks
+from fastrand._kernels.common.take import SHORT, take
 from fastrand._kernels.sampling import reorder
 from fastrand._kernels.sampling.shuffle import shuffle_rows
 
 WORDS: dict[int, np.dtype[Any]] = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 COUNTING = frozen(np.empty(0, np.int64))  # The source that stands for 0, 1, 2...
-MIN_GATHERED = 1 << 14  # NumPy's take is as fast for fewer rows.
 MIN_CYCLED_BYTES = 256  # Narrower rows are gathered into a copy, since a cycle waits for each in turn.
 MAX_COPY_BYTES = 1 << 25
 
@@ -56,24 +57,18 @@ def shuffle_last_axis(key: Array, source: Array, out: Array) -> None:
     if target.flags.c_contiguous and target.flags.aligned:
         shuffle_rows(key, words, target.ravel(), n)
     else:
-        shuffled = np.empty_like(words)
+        shuffled = scratch.empty(len(words), words.dtype)
         shuffle_rows(key, words, shuffled, n)
         target[...] = shuffled.reshape(out.shape)
 
 
-def take(array: Array, order: Array, axis: int) -> Array:
+def take_along(array: Array, order: Array, axis: int) -> Array:
     """``array.take(order, axis)``, for an `order` that is known to be in range."""
-    if type(array) is not np.ndarray or (order.size < MIN_GATHERED and _is_block(array)):
+    if type(array) is not np.ndarray or (order.size <= SHORT and array.flags.c_contiguous):
         return array.take(order, axis)
     if axis or not _is_block(array):  # Indexing does not copy a strided array whole, as take would.
         return array[(slice(None),) * axis + (order, ...)]
-    out = allocate(order.shape + array.shape[1:], array.dtype)
-    row_bytes = array.nbytes // len(array)
-    source = frozen(_as_words(array, row_bytes))
-    target = out.reshape(-1).view(np.int8).view(source.dtype)
-    tasks, nanoseconds = blocks(order.size, reorder.BLOCK), reorder.BLOCK * (2 + row_bytes / 8)
-    reorder.gather_rows(tasks, nanoseconds, source, frozen(order.ravel()), target, row_bytes // source.itemsize)
-    return out
+    return take(array, order.ravel()).reshape(order.shape + array.shape[1:])
 
 
 def reorder_in_place(array: Array, order: Array) -> None:
@@ -89,4 +84,4 @@ def reorder_in_place(array: Array, order: Array) -> None:
         for half in np.array_split(array, 2, axis):
             reorder_in_place(half, order)
     else:
-        array[...] = take(array, order, 0)
+        array[...] = take_along(array, order, 0)

@@ -7,13 +7,13 @@ above it. In both, the node has the low `node_bits` bits.
 
 import numpy as np
 
-from fastrand._core.compile import Array, entry, i64, inline, u32, u64
-from fastrand._core.llvm.intrinsics import leading_zeros, prefetch, stack
+from fastrand._core.compile import Array, entry, i64, u64
+from fastrand._core.llvm.intrinsics import address_of, reinterpret, stack
 from fastrand._core.tasks import step
-from fastrand._kernels.common.search import TILE, search_tile, unpredictable
-from fastrand._kernels.hash.keys import mix
+from fastrand._kernels.common.search import TILE, search_tile
+from fastrand._kernels.hash.table import first_of, key_of, look_up, size_of
 
-LOOKAHEAD = 16
+ROWS = 64
 
 
 @step
@@ -28,56 +28,46 @@ def keep_earlier(task: int, times: Array, latest: Array, starts: Array, degrees:
         lengths[i] = ends[i] - firsts[i]
 
 
-@inline
-def _probe(slots: Array, members: Array, slot: int, member: int) -> int:
-    """From its home `slot`, the one that holds `member`, or the free one where it belongs."""
-    while True:
-        label = u64(slots[slot])  # Plus 1, so that 0 is free.
-        # One branch, seldom taken: whether a member is new cannot be predicted.
-        if unpredictable(label != 0, members[max(label, u64(1)) - u64(1)], member) == member:
-            return slot
-        slot = (slot + u64(1)) & u64(len(slots) - 1)
-
-
-@entry
-def relabel(
+@step
+def unpack(
+    task: int,
     members: Array,
-    known: int,
+    first: int,
     node_bits: int,
     offsets: Array,
     sources: Array,
     targets: Array,
     edge_ids: Array,
-    slots: Array,
-    seed: int,
-) -> int:
-    """Unpack the entries in `sources`, and append the members that they reach. Returns the new number known.
-
-    `offsets` divides the entries among the last members known. `members` has room for one more
-    than can be reached. `slots` is scratch: a power of two of uint32, at most half of which fill.
-    """
-    node_mask, first = (1 << node_bits) - 1, known - (len(offsets) - 1)
-    for row in range(len(offsets) - 1):
+) -> None:
+    """Turn the entries in `sources` into members. `offsets` divides them among the members from the `first`."""
+    node_mask = (1 << node_bits) - 1
+    for row in range(task * ROWS, min((task + 1) * ROWS, len(offsets) - 1)):
         owner = members[u64(first + row)] & ~node_mask
         for i in range(u64(offsets[row]), u64(offsets[row + 1])):
             edge_ids[i], targets[i] = sources[i] >> node_bits, first + row
             sources[i] = sources[i] & node_mask | owner
 
-    homes, shift = stack(TILE, np.uint32), u64(leading_zeros(u64(len(slots) - 1)))
-    for slot in range(len(slots)):
-        slots[slot] = 0
-    for label in range(known - 1, -1, -1):  # Backwards, so that a repeated seed is found at its first place.
-        slots[_probe(slots, members, mix(u64(members[label]), seed) >> shift, members[label])] = label + 1
+
+@entry
+def relabel(table: Array, members: Array, known: int, sources: Array) -> int:
+    """Replace each of `sources` by its place in `members`, appending those that are new. Returns the new number known.
+
+    `table` is empty, and has room for every distinct member.
+    """
+    ids, absent = stack(TILE, np.uint32), stack(TILE, np.uint16)
+    for start in range(0, known, TILE):
+        look_up(table, reinterpret(members[start : min(start + TILE, known)], np.uint64), start, ids, absent, (0, 0))
+    distinct = size_of(table)
+    repeats = known - distinct  # Of seeds, which shift every later place.
     for start in range(0, len(sources), TILE):
         part = sources[start : start + TILE]
+        coming = address_of(part) + part.nbytes
+        look_up(table, reinterpret(part, np.uint64), start, ids, absent, (coming, coming))
         for i in range(len(part)):
-            homes[i] = mix(u64(part[i]), seed) >> shift
-        for i in range(len(part)):
-            prefetch(slots, homes[(i + LOOKAHEAD) & (TILE - 1)])
-            slot = _probe(slots, members, u64(homes[i]), part[i])
-            is_new = slots[slot] == 0
-            members[u64(known)] = part[i]
-            known += is_new
-            label = unpredictable(is_new, known, i64(slots[slot]))
-            slots[slot], part[i] = u32(label), label - 1
-    return known
+            part[i] = i64(ids[i]) - 1 + repeats
+        for i in range(len(part) if repeats else 0):
+            if ids[i] <= distinct:
+                part[i] = first_of(table, ids[i])
+    for found in range(distinct + 1, size_of(table) + 1):
+        members[u64(found - 1 + repeats)] = key_of(table, found)
+    return size_of(table) + repeats

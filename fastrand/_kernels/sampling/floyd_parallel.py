@@ -9,6 +9,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, i64, inline, u64
 from fastrand._core.llvm.intrinsics import prefetch, reinterpret, stack
+from fastrand._core.scratch import empty
 from fastrand._core.tasks import DONE, blocks, runs, step
 from fastrand._kernels.common.partition import MAX_BUCKETS, Partition, advance, open_cursors
 from fastrand._kernels.sampling.floyd import GOLDEN, clear, find_suspects, row_words
@@ -90,8 +91,8 @@ def settle_in_buckets(out: Array, n: int) -> None:
     """Turn one row of targets into a sample of [0, n)."""
     k = len(out)
     bits = min(max(k.bit_length() - BUCKET_BITS, 1), MAX_BUCKETS.bit_length() - 1)
-    labels, records = np.empty(k, np.uint16), np.empty(k, np.int64)
-    links = np.empty((2, k), np.uint32 if k < 2**32 else np.int64)
+    labels, records = empty(k, np.uint16), empty(k, np.int64)
+    links = empty((2, k), np.uint32 if k < 2**32 else np.int64)
     _label(blocks(k, BLOCK), 0.5 * BLOCK, out, bits, labels, links)
     partition = Partition(labels, 1 << bits)
     size = partition.block_size

@@ -1,12 +1,9 @@
-"""Moving the rows of an array into a given order."""
+"""Moving the rows of an array into a given order, in place. The array is flat, with rows of `width`."""
 
 from fastrand._core.compile import Array, i64, inline, u64
-from fastrand._core.llvm.emit import CACHE_LINE
 from fastrand._core.llvm.intrinsics import prefetch, stack
 from fastrand._core.tasks import DONE, runs
 
-BLOCK = 256  # Rows in a task.
-LOOKAHEAD = 24
 SLAB = 2048  # Words of a row that move together.
 
 
@@ -17,22 +14,8 @@ def _copy(source: Array, start: int, out: Array, at: int, count: int) -> None:
 
 
 @runs
-def gather_rows(first: int, stop: int, _: Array, source: Array, order: Array, out: Array, width: int) -> int:
-    """Row i of `out` is row `order[i]` of `source`. Both are flat, with rows of `width`."""
-    for i in range(first * BLOCK, min(stop * BLOCK, len(order))):
-        coming = order[u64(min(i + LOOKAHEAD, len(order) - 1))] * width
-        prefetch(source, coming)
-        if width == 1:
-            out[u64(i)] = source[u64(order[u64(i)])]
-        else:
-            prefetch(source, coming + min(width - 1, CACHE_LINE // source.itemsize))
-            _copy(source, order[u64(i)] * width, out, i * width, width)
-    return DONE
-
-
-@runs
 def cycle_rows(first: int, stop: int, scratch: Array, rows: Array, order: Array, width: int) -> int:
-    """The same in place, along the cycles of `order`. A task is a SLAB of columns; `scratch` has a bit a row."""
+    """Row i becomes row `order[i]`, along the cycles. A task is a SLAB of columns; `scratch` has a bit a row."""
     held = stack(SLAB, rows.dtype)
     for slab in range(first, stop):
         column = slab * SLAB

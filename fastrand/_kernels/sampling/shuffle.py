@@ -6,7 +6,7 @@ An empty `source` stands for 0, 1, 2 and so on.
 
 import numpy as np
 
-from fastrand._core.checks import allocate
+from fastrand._core import scratch
 from fastrand._core.compile import Array, entry, helper, i64, inline, u64
 from fastrand._core.inputs import frozen
 from fastrand._core.llvm.generators import fill_bits, key_from, open_lane, open_stream
@@ -95,10 +95,10 @@ NO_BOUNDS = np.empty(0, np.int64)
 def _shuffle_in_buckets(key: Array, source: Array, out: Array) -> None:
     n = len(out)
     buckets = min(1 << max(n.bit_length() - BUCKET_BITS, 0), MAX_BUCKETS)
-    labels = allocate(n, np.uint16, "the working space")
+    labels = scratch.empty(n, np.uint16)
     _draw_labels(blocks(n, BLOCK), 0.2 * BLOCK, key, buckets, labels)
     partition = Partition(labels, buckets)
-    scattered = allocate(n, out.dtype, "the working space") if np.may_share_memory(source, out) else out
+    scattered = scratch.empty(n, out.dtype) if np.may_share_memory(source, out) else out
     if len(source):
         partition.scatter(source, scattered)
     else:
