@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastrand._core import vmath
-from fastrand._core.compile import Address, Array, helper, i64, inline, u64
+from fastrand._core.compile import Address, Array, f64, helper, i32, i64, inline, u64
 from fastrand._core.llvm.intrinsics import call, leading_zeros, memory_at, stack
 from fastrand._kernels.image.memory import copy
 from fastrand._kernels.image.rows import REFLECT, folded, paint
@@ -12,17 +12,25 @@ from fastrand._kernels.image.steps import PIXEL, Record, magnitude
 
 FEWEST_BITS, MOST_BITS = 14, 22  # In a weight's fraction. It must fit an int16, and a sum an int32.
 LONGEST_BLUR = 1023
-TILE = 1024
+TILE, BATCH = 1024, 128
 
 
 @inline
-def _curve(distance: float, cubic: float) -> float:
-    """A triangle; or, if `cubic` is not 0, Keys's cubic with that slope at 1."""
-    x = abs(distance)
-    if not cubic:
-        return max(1.0 - x, 0.0)
+def _clip(x: float, most: float) -> float:
+    x = x if x > 0.0 else 0.0
+    return x if x < most else most
+
+
+@inline
+def _weight(line: float, centre: float, shrink: float, cubic: float, side: int, antialias: float) -> float:
+    """A triangle; or, if `cubic` is not 0, Keys's cubic with that slope at 1.
+
+    With antialiasing, what hangs over an edge is dropped. Without, it goes to the line at the edge.
+    """
+    x = abs((line - centre + 0.5) * shrink)
     near, far = ((cubic + 2.0) * x - (cubic + 3.0)) * x * x + 1.0, (((x - 5.0) * x + 8.0) * x - 4.0) * cubic
-    return near if x < 1.0 else far if x < 2.0 else 0.0
+    weight = (near if cubic else 1.0 - x) if x < 1.0 else far if x < 2.0 else 0.0
+    return 0.0 if (antialias != 0) & ((line < 0) | (line >= side)) else weight
 
 
 @helper
@@ -39,28 +47,40 @@ def _describe(
     stretch = max(scale, 1.0) if antialias else 1.0
     reach, shrink = (2.0 if cubic else 1.0) * stretch, 1.0 / stretch
     shift = min(FEWEST_BITS + 63 - leading_zeros(u64(stretch)), MOST_BITS)
-    for i in range(len(lines)):
-        centre = (first + i + 0.5) * scale
-        low, high = i64(np.floor(centre - reach + 0.5)), i64(centre + reach + 0.5)
-        inside, count = max(low, 0), min(high, side) - max(low, 0)
-        if antialias:  # What hangs over an edge is dropped. Otherwise it goes to the edge's line.
-            low, high = inside, inside + count
-        total = 0.0
-        for x in range(low, high):
-            total += _curve((x - centre + 0.5) * shrink, cubic)
-        weights, unit = memory_at(at, count + 1, np.int16), (1 << shift) / total
-        running, given, error = 0.0, 0.0, 0.0
-        for x in range(low, high):
-            running += _curve((x - centre + 0.5) * shrink, cubic) * unit
-            if x >= 0 and (x < side - 1 or x == high - 1):
-                rounded = np.rint(running)
-                weights[u64(min(x - inside, count - 1))] = i64(rounded - given)
-                given, error = rounded, error + abs(running - rounded)
-        weights[count] = 0
-        line, margin = lines[i], min(i64(256 * error + 0.999), 1 << shift - 3)
-        line.first, line.count, line.weights, line.shift = start + inside, count, at, shift
-        line.bias = (1 << shift - 1) + lean * margin
-        at += 2 * (count + 1)
+    taps = i64(np.ceil(2 * reach))
+    room = min(taps, side) + 1
+    # A batch of lines takes each tap together, in vectors. All of these hold one number for each line.
+    centres, lows, units = stack(BATCH, np.float64), stack(BATCH, np.float64), stack(BATCH, np.float64)
+    running, given, errors = stack(BATCH, np.float64), stack(BATCH, np.float64), stack(BATCH, np.float64)
+    parts, slots = stack(BATCH, np.int32), stack(BATCH, np.int32)
+    for done in range(0, len(lines), BATCH):
+        count = min(BATCH, len(lines) - done)
+        weights = memory_at(at, count * room, np.int16)
+        for i in range(len(weights)):
+            weights[i] = 0
+        for i in range(count):
+            centres[i] = (f64(i32(first + done + i)) + 0.5) * scale
+            lows[i], units[i], running[i], given[i], errors[i] = np.floor(centres[i] - reach + 0.5), 0, 0, 0, 0
+        for tap in range(taps):
+            for i in range(count):
+                units[i] += _weight(lows[i] + tap, centres[i], shrink, cubic, side, antialias)
+        for i in range(count):
+            units[i] = (1 << shift) / units[i]
+        for tap in range(taps):
+            for i in range(count):
+                running[i] += _weight(lows[i] + tap, centres[i], shrink, cubic, side, antialias) * units[i]
+                rounded = np.rint(running[i])
+                parts[i], given[i], errors[i] = rounded - given[i], rounded, errors[i] + abs(running[i] - rounded)
+                slots[i] = _clip(lows[i] + tap, side - 1.0) - _clip(lows[i], side - 1.0)
+            for i in range(count):
+                weights[u64(i * room + slots[i])] += parts[i]
+        for i in range(count):
+            line, low = lines[u64(done + i)], i64(max(lows[i], 0.0))
+            line.first, line.count = start + low, min(i64(centres[i] + reach + 0.5) - low, side - low, slots[i] + 1)
+            line.weights, line.shift = at + 2 * i * room, shift
+            weights[u64(i * room + line.count)] = 0
+            line.bias = (1 << shift - 1) + lean * min(i64(256 * errors[i] + 0.999), 1 << shift - 3)
+        at += 2 * len(weights)
     return at
 
 
@@ -75,7 +95,7 @@ def _keep(job: Record, target: Array) -> tuple[int, int, int, int]:
 
 
 def resize(step: Record, job: Record, source: Array, target: Array) -> int:
-    """The last two numbers are the `cubic` of `_curve`, and whether to antialias."""
+    """The last two numbers are the `cubic` of `_weight`, and whether to antialias."""
     top, left, height, width = _keep(job, target)
     if height and width:
         # Pillow's order, which matters where a cubic overshoots and is clipped between the passes.

@@ -29,6 +29,10 @@ WIDEST = 64
 UNROLLED = 1, 2, 3  # Pairs of lines.
 
 
+def _is_x86(context: Any) -> bool:
+    return any(has_feature(context, name) for name in ("sse2", "avx2", "avx512bw"))
+
+
 def _width(context: Any) -> int:
     return 64 if has_feature(context, "avx512bw") else 32 if has_feature(context, "avx2") else 16
 
@@ -71,7 +75,7 @@ def _x86(name: str, element: Any, first: Lanes, second: Lanes) -> Lanes:
 
 def _products(context: Any, upper: Lanes, lower: Lanes, weights: Lanes) -> list[Lanes]:
     """Four vectors of int32, in an order that `_levels` undoes. Each lane of `weights` holds two int16."""
-    if has_feature(context, "sse2"):
+    if _is_x86(context):
         pairs = _zipped(upper.view(INT16), lower.view(INT16))
         return [
             _x86("pmadd.wd", INT32, part, weights.view(INT16)) for pair in pairs for part in (pair & 255, pair >> 8)
@@ -83,7 +87,7 @@ def _products(context: Any, upper: Lanes, lower: Lanes, weights: Lanes) -> list[
 
 def _levels(context: Any, sums: list[Lanes]) -> Lanes:
     """The bytes that such vectors stand for, clipped to 0 to 255."""
-    if has_feature(context, "sse2"):
+    if _is_x86(context):
         even, odd = (_x86("packssdw", INT16, sums[parity], sums[2 + parity]) for parity in range(2))
         packed = _x86("packuswb", BYTE, even, odd)
         return packed.pick(i - i % SIDE + i % SIDE // 2 + i % 2 * SIDE // 2 for i in range(packed.count))

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastrand._core.compile import Address, Array, helper, i64, inline, u64
 from fastrand._core.llvm.emit import CACHE_LINE
-from fastrand._core.llvm.intrinsics import address_of, memory_at, stack
+from fastrand._core.llvm.intrinsics import address_of, memory_at, prefetch, stack
 from fastrand._kernels.image.lines import SIDE, WIDEST, columns_to_lines, lines_to_columns, vector_bytes, weigh
 from fastrand._kernels.image.steps import Record
 
@@ -23,6 +23,7 @@ LINE_BYTES = LINE.itemsize
 WEIGHTS_A_LINE = 8  # Beyond its share of four for each line of the source.
 GROUP = 48  # Columns of the result that are made together, in L1.
 GROUP_BYTES = 3 * GROUP * WIDEST
+FEW = 2  # Rows that are made between requests for more of the source.
 FEWEST_ROWS = 6  # For a strip to pay.
 
 
@@ -68,6 +69,15 @@ def _by_bytes(line: Record, source: Address, stride: int, target: Address, size:
         result[i] = min(max(total >> line.shift, 0), 255)
 
 
+@inline
+def _fetch(rows: Array, place: int, ahead: int) -> None:
+    """Start loading the next strip, which the CPU does not foresee. Four squares in a row share the work of a cache line."""
+    share = vector_bytes() * SIDE // CACHE_LINE
+    first = u64(place // SIDE * share % vector_bytes())
+    for i in range(share):
+        prefetch(memory_at(rows[first + u64(i)], 1, np.uint8), place + ahead)
+
+
 @helper
 def _down(lines: Array, source: Address, stride: int, target: Address, new_stride: int, size: int) -> None:
     """Write a row of `size` bytes for each line. `source` is where row 0 would be."""
@@ -96,6 +106,7 @@ def _across(
     tall, mixed = vector_bytes(), address_of(stack(GROUP_BYTES, np.uint8))
     sources, targets = stack(WIDEST, np.int64), stack(WIDEST, np.int64)
     for top in range(0, rows, tall):
+        ahead = max(min(tall, rows - top - tall), 0)
         for i in range(tall):
             y = min(top + i, rows - 1)  # The last strip repeats its last row.
             sources[u64(i)], targets[u64(i)] = source + y * stride, target + y * new_stride
@@ -107,10 +118,19 @@ def _across(
             for place in range(start, stop * pixel, SIDE):
                 column = min(place, last)
                 columns_to_lines(address_of(sources), column, strip + (column - start) * tall)
+                _fetch(sources, place, ahead * stride)
             _down(part, strip - start * tall, pixel * tall, mixed, pixel * tall, pixel * tall)
             for place in range(0, size, SIDE):
                 column = min(place, size - SIDE)
                 lines_to_columns(address_of(targets), left * pixel + column, mixed + column * tall)
+                _fetch(targets, left * pixel + place, ahead * new_stride)
+
+
+@helper
+def _fetch_rows(first: Address, stride: int, rows: int, size: int) -> None:
+    for y in range(rows):
+        for place in range(0, size + CACHE_LINE - 1, CACHE_LINE):
+            prefetch(memory_at(first + y * stride, size, np.uint8), place)
 
 
 def apply(step: Record, job: Record, source: Array, target: Array) -> int:
@@ -128,11 +148,18 @@ def apply(step: Record, job: Record, source: Array, target: Array) -> int:
         start, stop = _extent(across)
         size = (stop - start) * pixel
         stride = _aligned(size)
-        _down(down, image + start * pixel, line, between, stride, size)
+        fetched = i64(down[0].first)
+        for y in range(0, height, FEW):
+            later = down[min(y + 2 * FEW, height - 1)]
+            _fetch_rows(image + fetched * line + start * pixel, line, min(later.first + later.count - fetched, WIDEST), size)
+            fetched = later.first + later.count
+            _down(down[y : y + FEW], image + start * pixel, line, between + y * stride, stride, size)
         _across(across, between - start * pixel, stride, result, new_line, height, pixel, between + height * stride)
     else:
         start, stop = _extent(down)
         stride, rows = _aligned(width * pixel), stop - start
+        first, end = _extent(across)
+        _fetch_rows(image + start * line + first * pixel, line, min(rows, vector_bytes()), (end - first) * pixel)
         _across(across, image + start * line, line, between, stride, rows, pixel, between + rows * stride)
         _down(down, between - start * stride, stride, result, new_line, width * pixel)
     return 0
