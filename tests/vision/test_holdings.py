@@ -16,7 +16,7 @@ from fastrand import vision
 from fastrand._core.llvm import arrays
 from tests.support.holdings import HOLDINGS
 from tests.support.process import run_python
-from tests.vision.oracle import photos, pillow
+from tests.vision.oracle import noise, photos, pillow
 
 POLICY = vision.Compose([vision.RandomCrop((18, 21), 3), vision.RandomHorizontalFlip(), vision.RandAugment()], rng=0)
 TO_FLOAT = vision.Compose([POLICY, vision.Normalize((0.1, 0.2, 0.3), 0.5)], rng=0)
@@ -88,6 +88,16 @@ def test_pil_images(expected):
     assert_array_equal(TO_FLOAT(Image.fromarray(IMAGES[2]), key=2), TO_FLOAT(IMAGES[2], key=2), strict=True)
     for mode in "1", "I", "I;16", "F":
         assert vision.Rotate(9, mask_fill=0)(image, moved.convert("L").convert(mode))[1].mode == mode
+
+
+@pytest.mark.parametrize("size", [(201, 203), (2100, 2101)], ids=["one block", "several"])
+def test_large_pil_images(size, tmp_path):
+    array = noise(*size, 3)
+    Image.fromarray(array).save(tmp_path / "image.ppm")
+    with Image.open(tmp_path / "image.ppm") as unloaded:
+        for image in Image.fromarray(array), unloaded:
+            assert_array_equal(vision.Invert()(image), ~array)
+            image.putpixel((0, 0), 0)
 
 
 def test_a_list_may_mix_sizes_channels_and_types(use_threads):

@@ -151,7 +151,9 @@ def apply(step: Record, job: Record, source: Array, target: Array) -> int:
         fetched = i64(down[0].first)
         for y in range(0, height, FEW):
             later = down[min(y + 2 * FEW, height - 1)]
-            _fetch_rows(image + fetched * line + start * pixel, line, min(later.first + later.count - fetched, WIDEST), size)
+            _fetch_rows(
+                image + fetched * line + start * pixel, line, min(later.first + later.count - fetched, WIDEST), size
+            )
             fetched = later.first + later.count
             _down(down[y : y + FEW], image + start * pixel, line, between + y * stride, stride, size)
         _across(across, between - start * pixel, stride, result, new_line, height, pixel, between + height * stride)

@@ -3,6 +3,7 @@
 Pillow and torch are not imported: whoever has one of their objects has loaded them. Only `ToImage` asks for torch.
 """
 
+import contextlib
 import copy
 import importlib
 import math
@@ -14,6 +15,7 @@ import numpy as np
 from fastrand._core import checks, launch, scratch
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
+from fastrand._core.inputs.arrow import from_arrow
 from fastrand._kernels.image import convert
 from fastrand._kernels.image.steps import MOST_PIXELS
 
@@ -22,6 +24,7 @@ Layout: TypeAlias = Literal["HW", "HWC", "CHW", "NHW", "NHWC", "NCHW"] | None
 LAYOUTS = "HW", "HWC", "CHW"
 # Axes that move the channels last, and back, by rank.
 CHANNELS_LAST, CHANNELS_FIRST = {3: (1, 2, 0), 4: (0, 2, 3, 1)}, {3: (2, 0, 1), 4: (0, 3, 1, 2)}
+LEAST_LENT = 40_000  # Pixels. Fewer are quicker to copy out of Pillow.
 UINT8 = np.dtype(np.uint8)
 DTYPES: dict[int, np.dtype[Any]] = {1: UINT8, 2: np.dtype(np.float16), 4: np.dtype(np.float32)}  # By item size.
 
@@ -74,7 +77,7 @@ class _Holder:
             return value
         if is_pil(value):
             self.form = "pil"
-            return np.asarray(value)
+            return _from_pillow(value)
         self.form = "torch" if is_tensor(value) else "numpy"
         return as_array(value, name)
 
@@ -242,6 +245,18 @@ class HeldMask(_Holder):
     def give_back(self, planes: Array, rows: tuple[int, ...] = ()) -> Any:
         """The result, in the input's type. It may be that of several `rows` like this one."""
         return self._wrap(planes.view(self.dtype).reshape(*rows, *self.before, *planes.shape[1:3], *self._after))
+
+
+def _from_pillow(image: Any) -> Array:
+    """Pillow lends its own memory through Arrow, if that is one block without gaps. Anything else it copies."""
+    if image.mode == "RGB" and image.width * image.height >= LEAST_LENT and hasattr(image, "__arrow_c_array__"):
+        image.load()
+        if not image.readonly and sys.modules["PIL.Image"].core.get_alignment() == 1:
+            with contextlib.suppress(ValueError):  # There are several blocks.
+                column: Any = from_arrow(image)
+                pixels: Array = column.dense().reshape(image.height, image.width, 4)
+                return pixels[..., :3]
+    return np.asarray(image)
 
 
 def _check_kind(value: Any, name: str) -> None:
