@@ -108,10 +108,8 @@ def random_crops(images):
 def resized_crop_case(mode, side=SIDE, data=photos, name=None, count=COUNT, **bounds):
     def in_torch(images):
         resize = functools.partial(torch_alone().nn.functional.interpolate, size=side, mode=mode, antialias=True)
-        return each(
-            resize,
-            [crop.movedim(0, -1)[None].contiguous().movedim(-1, 1) for crop in channels_last(random_crops(images))],
-        )
+        crops = [torch_alone().from_numpy(crop[None]).permute(0, 3, 1, 2) for crop in random_crops(images)]
+        return each(resize, crops)
 
     peers = {"torch": in_torch, **in_torchvision(lambda v2: v2.RandomResizedCrop(side, interpolation=mode))}
     ours = batched(vision.RandomResizedCrop(side, interpolation=mode, rng=0))

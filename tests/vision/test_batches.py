@@ -11,6 +11,7 @@ from scipy import stats
 import fastrand as fr
 from fastrand import vision
 from tests.support.holdings import HOLDINGS
+from tests.support.process import run_python
 from tests.support.stats import assert_counts
 from tests.vision.oracle import distance, noise, photos
 
@@ -141,6 +142,18 @@ def test_a_batch_of_one_and_of_none():
         assert_array_equal(images, noise(1, 5, 5, 3))
         assert_allclose(labels, [[0, 0, 1]], rtol=1e-6)
         assert [part.shape for part in op(noise(0, 5, 5, 3), [])] == [(0, 5, 5, 3), (0, 3)]
+
+
+def test_the_examples_run(tmp_path):
+    pytest.importorskip("torch")
+    code = f"""
+        from examples import contact_sheet, loader
+        loader.main(8, 0)
+        contact_sheet.main({str(tmp_path / "sheet.jpg")!r})
+    """
+    assert run_python(code).count("images a second, in batches like (8, 3, 224, 224)") == 3
+    with Image.open(tmp_path / "sheet.jpg") as sheet:
+        assert sheet.size == (1064, 944)
 
 
 def test_tensors_give_tensors():
