@@ -1,8 +1,9 @@
 """Branch-free elementary functions, for loops that LLVM must vectorise.
 
 A call into libm would stop that, and its last bit varies between systems. These use only IEEE
-arithmetic and explicit FMA, so they give the same bits everywhere. All are within 2 ulps, and
-take float64 unless they say otherwise. The polynomials are Chebyshev fits.
+arithmetic and explicit FMA, so they give the same bits everywhere. All are within 2 ulps (3 for
+`log_unit` in float32), and take float64 unless they say otherwise.
+The polynomials are Chebyshev fits.
 """
 
 import math

@@ -1,24 +1,22 @@
 """Checking a distribution's parameters, shape and `out`, and laying arrays out for the driver."""
 
-import itertools
 import math
+import struct
 from collections.abc import Sequence
 from typing import Any
 
-import numba
 import numpy as np
 
-from fastrand._core.checks import Size, allocate, as_shape
+from fastrand._core.checks import Size, as_shape, is_plain
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
-from fastrand._core.llvm.generators import KEY
-from fastrand._core.tasks import DONE, blocks
-from fastrand._kernels.distributions.driver import BLOCK, ENCODINGS, Source, block_checker, fill_blocks, first_outside
+from fastrand._core.llvm.objects import data_address
+from fastrand._kernels.distributions.driver import ENCODINGS
 from fastrand._kernels.distributions.parameters import Parameters
-from fastrand._kernels.distributions.spec import ANY, BITS, Distribution, Domain
+from fastrand._kernels.distributions.spec import Distribution, Domain
 
 _ENCODING_OF = {np.dtype(dtype): encoding for encoding, dtype in enumerate(ENCODINGS)}
-_NO_BYTES = frozen(np.empty(0, np.uint8))
+_WITH_FLOAT, _WITH_INTEGER = struct.Struct("4qd").pack, struct.Struct("5q").pack
 
 
 def as_numbers(value: Any, name: str, dtype: type[np.generic] = np.float64) -> Array:
@@ -62,56 +60,47 @@ def _element(name: str, array: Array, index: Sequence[Any]) -> str:
     return f"{name}{list(own) if own else ''}={array.item(own)!r}"
 
 
-def check_domain(array: Array, name: str, domain: Domain) -> Array:
-    """The array, compact and frozen, once all its values are known to be in `domain`."""
-    array = frozen(compact(array))
-    if domain is not ANY and domain is not BITS:
-        fault = first_outside(array.size, 0.2, array.ravel(), domain.low, domain.high, domain.nan)
-        if fault != DONE:
-            raise ValueError(f"{_element(name, array, np.unravel_index(fault, array.shape))} must be {domain.text}")
-    return array
+def check_domain(array: Array, name: str, domain: Domain) -> None:
+    low, high, nan = domain.limits()
+    wide = array.astype(domain.dtype, copy=False)
+    outside = (wide < low) | (wide > high) | ((wide != wide) & (not nan))
+    if low == 0 and not np.signbit(low):
+        outside |= (wide == 0) & np.signbit(wide)
+    if outside.any():
+        raise ValueError(
+            f"{_element(name, array, np.unravel_index(outside.argmax(), array.shape))} must be {domain.text}"
+        )
 
 
-def check_parameters(distribution: Distribution, values: Parameters) -> tuple[list[Any], tuple[int, ...]]:
-    """Each parameter as a plain number, or a checked array of several; and the shape that they broadcast to."""
-    checked, shapes = list(values), {}
-    for (position, kinds, low, high), (name, domain) in zip(
-        distribution.quick_tests, distribution.parameters.items(), strict=True
-    ):
-        value = values[position]
-        if type(value) not in kinds or not low < value <= high:
-            array = as_numbers(value, name, domain.dtype)
-            shapes[name] = array.shape
-            array = check_domain(array, name, domain)
-            checked[position] = array.item() if array.size == 1 else array
-    joint = joint_shape(shapes)
-    # NumPy words the fault, but alone it would make temporary arrays, and on one thread.
-    if distribution.relations and (math.prod(joint) <= 4 * BLOCK or _breaks_a_relation(distribution, checked, joint)):
-        _check_relations(distribution, checked)
-    return checked, joint
-
-
-def _breaks_a_relation(distribution: Distribution, checked: list[Any], joint: tuple[int, ...]) -> bool:
-    allocate(joint, np.bool_, "broadcasting the parameters")  # An impossible size is refused before it is scanned.
-    sources = tuple(map(as_source, checked, itertools.repeat(joint), distribution.parameters.values()))
-    size, no_key = math.prod(joint), np.zeros(2, np.uint64)
-    for relation in distribution.relations:
-        checker = block_checker(relation.broken)
-        address = checker.address(KEY, numba.int64, numba.typeof(sources), numba.int64[::1])
-        if fill_blocks(blocks(size, BLOCK), 0.3 * BLOCK, no_key, address, sources, np.array([size])) != DONE:
-            return True
-    return False
-
-
-def _check_relations(distribution: Distribution, checked: list[Any]) -> None:
-    reals = [np.asarray(value, np.float64) for value in checked]
+def check_parameters(distribution: Distribution, parameters: Parameters) -> None:
+    """Word the first fault. The fillers make the same tests, far sooner, so this is for when one has refused."""
+    arrays = dict(zip(distribution.parameters, map(np.asarray, parameters), strict=True))
+    for name, domain in distribution.parameters.items():
+        check_domain(arrays[name], name, domain)
+    wide = [arrays[name].astype(domain.dtype, copy=False) for name, domain in distribution.parameters.items()]
     with np.errstate(all="ignore"):
         for relation in distribution.relations:
-            if np.count_nonzero(broken := relation.broken(*reals)):
-                index = (0,) * max(real.ndim for real in reals) + np.unravel_index(broken.argmax(), broken.shape)
-                named = zip(distribution.parameters, checked, strict=True)
-                values = (_element(name, np.asarray(value), index) for name, value in named)
+            if np.count_nonzero(broken := relation.broken(*wide)):
+                index = (0,) * max(array.ndim for array in wide) + np.unravel_index(broken.argmax(), broken.shape)
+                values = (_element(name, array, index) for name, array in arrays.items())
                 raise relation.error(f"{relation.text}, with {', '.join(values)}")
+
+
+def read_parameters(distribution: Distribution, values: Parameters) -> tuple[Parameters, tuple[int, ...]]:
+    """Each parameter as a number of its own type, or a plain array of several; and the shape that they broadcast to."""
+    parameters: list[Any] = []
+    shapes = {}
+    for value, (name, domain) in zip(values, distribution.parameters.items(), strict=True):
+        convert = float if domain.dtype is np.float64 else int
+        if type(value) not in (int, convert) or (type(value) is int and not -(2**63) <= value < 2**63):
+            array = as_numbers(value, name, domain.dtype)
+            shapes[name], array = array.shape, compact(array)
+            if array.size != 1:
+                parameters.append(array if is_plain(array) else frozen(array))
+                continue
+            value = array.item()
+        parameters.append(convert(value))
+    return tuple(parameters), joint_shape(shapes)
 
 
 def joint_shape(shapes: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
@@ -151,21 +140,32 @@ def check_out(out: Any, dtype: np.dtype[Any] | None = None, shape: tuple[int, ..
         raise ValueError(f"out has shape {out.shape}, but size asks for {shape}")
 
 
-def as_plain(value: float, domain: Domain) -> float:
-    return float(value) if domain.dtype is np.float64 else int(value)
-
-
-def as_source(parameter: Any, shape: tuple[int, ...], domain: Domain) -> Source:
-    """A checked parameter as the driver reads it, broadcast to `shape`.
+def in_step(parameter: Array, shape: tuple[int, ...]) -> tuple[Array, int]:
+    """An array and a count such that `parameter`, broadcast to `shape`, is its values in a cycle, each that often.
 
     Nothing is copied unless it repeats along an axis that lies between two on which it varies.
     """
-    if not isinstance(parameter, np.ndarray):
-        return _NO_BYTES, 0, 1, as_plain(parameter, domain)
-    added, repeat = len(shape) - parameter.ndim, 1
-    if parameter.shape != shape[added:]:
-        varying = [added + axis for axis, length in enumerate(parameter.shape) if length != 1]
-        first, stop = varying[0], varying[-1] + 1
+    added = len(shape) - parameter.ndim
+    if parameter.shape == shape[added:]:
+        return parameter, 1
+    varying = [added + axis for axis, length in enumerate(parameter.shape) if length != 1]
+    first, stop = varying[0], varying[-1] + 1
+    if parameter.size != math.prod(shape[first:stop]):
         core = (1,) * first + shape[first:stop] + (1,) * (len(shape) - stop)
-        parameter, repeat = frozen(np.broadcast_to(parameter, core)), math.prod(shape[stop:])
-    return parameter.ravel().view(np.uint8), _ENCODING_OF[parameter.dtype], repeat, as_plain(0, domain)
+        parameter = frozen(np.broadcast_to(parameter, core))
+    return parameter, math.prod(shape[stop:])
+
+
+class Operands:
+    """Numbers and plain arrays as a filler reads them. Given a `shape`, the arrays are broadcast to it."""
+
+    def __init__(self, parameters: Parameters, shape: tuple[int, ...] | None = None) -> None:
+        packed, self._alive = b"", []
+        for value in parameters:
+            if isinstance(value, np.ndarray):
+                value, repeat = (value, 1) if shape is None else in_step(value, shape)
+                self._alive.append(value)
+                packed += _WITH_INTEGER(data_address(value), value.size, _ENCODING_OF[value.dtype], repeat, 0)
+            else:
+                packed += (_WITH_FLOAT if isinstance(value, float) else _WITH_INTEGER)(0, 0, 0, 0, value)
+        self.words = np.frombuffer(packed, np.int64)

@@ -46,7 +46,23 @@ class ClosedFormMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the Gumbel distribution of maxima, with mode `loc` and `scale` >= 0.
+        """Draw from the Gumbel distribution of maxima.
+
+        Parameters
+        ----------
+        loc, scale : float or array_like
+            The mode, and a scale that is not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -78,7 +94,23 @@ class ClosedFormMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the double exponential distribution with mean `loc` and `scale` >= 0.
+        """Draw from the double exponential distribution.
+
+        Parameters
+        ----------
+        loc, scale : float or array_like
+            The mean, and a scale that is not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -110,7 +142,23 @@ class ClosedFormMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the logistic distribution with mean `loc` and `scale` >= 0.
+        """Draw from the logistic distribution.
+
+        Parameters
+        ----------
+        loc, scale : float or array_like
+            The mean, and a scale that is not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -126,7 +174,23 @@ class ClosedFormMethods(Drawing):
         self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Array: ...
     def pareto(self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None) -> Any:
-        """Draw from the Pareto II (Lomax) distribution, which starts at 0, with shape `a` > 0.
+        """Draw from the Pareto II (Lomax) distribution, which starts at 0.
+
+        Parameters
+        ----------
+        a : float or array_like
+            The shape, positive.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -142,7 +206,23 @@ class ClosedFormMethods(Drawing):
         self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Array: ...
     def power(self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None) -> Any:
-        """Draw from [0, 1] with density ``a * x**(a - 1)``, for `a` > 0.
+        """Draw from [0, 1] with density ``a * x**(a - 1)``.
+
+        Parameters
+        ----------
+        a : float or array_like
+            Positive.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -160,7 +240,23 @@ class ClosedFormMethods(Drawing):
     def rayleigh(
         self, scale: ArrayLike = 1.0, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from the Rayleigh distribution with mode `scale` >= 0.
+        """Draw from the Rayleigh distribution.
+
+        Parameters
+        ----------
+        scale : float or array_like
+            The mode, not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -175,6 +271,20 @@ class ClosedFormMethods(Drawing):
     def standard_cauchy(self, size: Size | None = None, *, dtype: DType = None, out: Array | None = None) -> Array: ...
     def standard_cauchy(self, size: Size | None = None, *, dtype: DType = None, out: Array | None = None) -> Any:
         """Draw from the Cauchy distribution with median 0 and scale 1.
+
+        Parameters
+        ----------
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If `size` is negative, or `out` does not suit it.
 
         Examples
         --------
@@ -208,7 +318,23 @@ class ClosedFormMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the triangle with `left` <= `mode` <= `right`, and `left` < `right`.
+        """Draw from a triangular distribution.
+
+        Parameters
+        ----------
+        left, mode, right : float or array_like
+            The ends and the peak: `left` <= `mode` <= `right`, and `left` < `right`.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -224,7 +350,23 @@ class ClosedFormMethods(Drawing):
         self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Array: ...
     def weibull(self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None) -> Any:
-        """Draw from the Weibull distribution with shape `a` >= 0 and scale 1.
+        """Draw from the Weibull distribution with scale 1.
+
+        Parameters
+        ----------
+        a : float or array_like
+            The shape, not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------

@@ -29,6 +29,22 @@ class DiscreteMethods(Drawing):
     ) -> Any:
         """Draw True with probability `p`. The dtype is bool, or any integer type, float32 or float64.
 
+        Parameters
+        ----------
+        p : float or array_like
+            From 0 to 1.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        bool or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+
         Examples
         --------
         >>> round(float(fr.default_rng(0).bernoulli(0.3, size=10**5).mean()), 1)
@@ -45,7 +61,27 @@ class DiscreteMethods(Drawing):
     def binomial(
         self, n: ArrayLike, p: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw the successes in `n` >= 0 trials, each with probability `p`.
+        """Draw the successes in `n` trials.
+
+        Parameters
+        ----------
+        n : int or array_like
+            Not negative.
+        p : float or array_like
+            Each trial's chance, from 0 to 1.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------
@@ -65,7 +101,27 @@ class DiscreteMethods(Drawing):
     def negative_binomial(
         self, n: ArrayLike, p: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw the failures before `n` > 0 successes, each with probability `p` > 0. `n` may be a fraction.
+        """Draw the failures before `n` successes.
+
+        Parameters
+        ----------
+        n : float or array_like
+            Positive. It may be a fraction.
+        p : float or array_like
+            Each trial's chance, above 0 and at most 1. The draws must fit int64.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------
@@ -83,7 +139,25 @@ class DiscreteMethods(Drawing):
     def poisson(
         self, lam: ArrayLike = 1.0, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from the Poisson distribution with mean `lam`, from 0 to about 9.2e18.
+        """Draw from the Poisson distribution.
+
+        Parameters
+        ----------
+        lam : float or array_like
+            The mean, from 0 to about 9.2e18.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------
@@ -101,7 +175,25 @@ class DiscreteMethods(Drawing):
     def geometric(
         self, p: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw the trials up to and including the first success, each with probability `p` > 0.
+        """Draw the trials up to and including the first success.
+
+        Parameters
+        ----------
+        p : float or array_like
+            Each trial's chance, above 0 and at most 1.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------
@@ -135,7 +227,27 @@ class DiscreteMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw the good items among `nsample` taken without replacement. `ngood` and `nbad` are below 10^9.
+        """Draw the good items among some taken without replacement.
+
+        Parameters
+        ----------
+        ngood, nbad : int or array_like
+            The items of each kind, from 0 to below 10^9.
+        nsample : int or array_like
+            How many are taken, at most all.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------
@@ -153,7 +265,25 @@ class DiscreteMethods(Drawing):
     def logseries(
         self, p: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw k >= 1 with probability proportional to ``p**k / k``, for 0 <= `p` < 1.
+        """Draw k >= 1 with probability proportional to ``p**k / k``.
+
+        Parameters
+        ----------
+        p : float or array_like
+            At least 0 and below 1.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------
@@ -169,7 +299,25 @@ class DiscreteMethods(Drawing):
         self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Array: ...
     def zipf(self, a: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None) -> Any:
-        """Draw k from 1 to 2^63 - 1 with probability proportional to ``k**-a``, for `a` > 1.
+        """Draw k from 1 to 2^63 - 1 with probability proportional to ``k**-a``.
+
+        Parameters
+        ----------
+        a : float or array_like
+            Above 1.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        int or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
+        OverflowError
+            If a draw does not fit `dtype`.
 
         Examples
         --------

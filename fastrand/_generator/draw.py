@@ -1,22 +1,22 @@
 """From a method's arguments to a filled array, for every element-wise distribution."""
 
 import functools
-import itertools
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+import math
+from collections.abc import Hashable
+from typing import Any, NoReturn, TypeAlias
 
-import numba
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fastrand._core.checks import Size, allocate, as_dtype
-from fastrand._core.compile import Array, by_address
-from fastrand._core.inputs import frozen
-from fastrand._core.llvm.generators import KEY
-from fastrand._core.rng import source_of, take_key
-from fastrand._core.tasks import DONE
+from fastrand._core.checks import Size, allocate, as_dtype, check_out, is_plain
+from fastrand._core.compile import Address, Array
+from fastrand._core.llvm.objects import data_address
+from fastrand._core.rng import WorkerAware, take_key
+from fastrand._core.tasks import DONE, blocks
 from fastrand._generator import arguments
-from fastrand._kernels.distributions.driver import BLOCK, block_filler, fill_blocks, fill_short
+from fastrand._generator.arguments import Operands
+from fastrand._kernels.distributions import small
+from fastrand._kernels.distributions.driver import BLOCK, OVERFLOWED, block_filler, fill_blocks, scalar_filler
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import Distribution
 from fastrand._kernels.distributions.tabulated import TABULATED
@@ -25,128 +25,140 @@ DType: TypeAlias = DTypeLike | None
 
 # A table pays for itself from this many draws, and this many for each of its entries.
 DRAWS_FOR_A_TABLE, DRAWS_PER_ENTRY = 4096, 8
-BYTES = numba.types.Array(numba.uint8, 1, "C", readonly=True)
+TESTING_NANOSECONDS = 0.3  # For one element's parameters.
+_NO_KEY = np.zeros(2, np.uint64)
 
 
-class Program(NamedTuple):
-    """A block function compiled for one kind of parameters and one dtype."""
-
-    address: int
-    fill_short: Callable[..., int]  # Numba's entry point, which skips type dispatch and so trusts its arguments.
-    dtype: np.dtype[Any]
-
-
-def compile_program(filler: by_address, parameter_types: list[Any], dtype: np.dtype[Any]) -> Program:
-    types = numba.types.Tuple(parameter_types), numba.types.Array(numba.from_dtype(dtype), 1, "C")
-    short = fill_short.compile((numba.intp, numba.intp, *types))  # type: ignore[attr-defined]
-    return Program(filler.address(KEY, numba.int64, *types), short, dtype)
+def new_routes(dtype: np.dtype[Any], scalar: Address = 0) -> Array:
+    """Routes for `small`, with no other filler yet."""
+    routes = np.zeros(small.ROUTE_WORDS, np.int64)
+    routes[small.SCALAR_FILLER], routes[small.RESULT_DTYPE] = (
+        scalar,
+        id(np.dtype(dtype.type)),
+    )  # NumPy's own, never freed.
+    return routes
 
 
 @functools.cache
-def _program(distribution: Distribution, dtype: np.dtype[Any], arrays: bool) -> Program:
-    working = distribution.dtypes[dtype]
-    kinds = [numba.from_dtype(domain.dtype) for domain in distribution.parameters.values()]
-    if distribution is TABULATED:
-        kinds = [numba.types.Array(numba.uint64, 1, "C", readonly=True), numba.int64]
-    elif arrays:
-        kinds = [numba.types.Tuple((BYTES, numba.int64, numba.int64, kind)) for kind in kinds]
-    return compile_program(block_filler(distribution.tile, working, dtype != working), kinds, dtype)
+def routes_of(distribution: Distribution, dtype: np.dtype[Any]) -> Array:
+    routes, domains = new_routes(dtype), enumerate(distribution.parameters.values())
+    routes[small.INTEGER_PARAMETERS] = sum(1 << k for k, domain in domains if domain.dtype is np.int64)
+    routes[small.MOST_PLAIN] = DRAWS_FOR_A_TABLE - 1 if distribution.tabulate else BLOCK
+    return routes
 
 
 def resolve_dtype(distribution: Distribution, dtype: DType, out: Array | None) -> np.dtype[Any]:
     """The result's dtype: the one asked for, or else that of `out`, or else the default."""
     if out is not None:
-        arguments.check_out(out)
+        check_out(out)
         if dtype is None:
             return as_dtype(out.dtype.newbyteorder("="), distribution.dtypes, "out's dtype")
     return distribution.default_dtype if dtype is None else as_dtype(dtype, distribution.dtypes)
 
 
-class Drawing(np.random.Generator):
+class Drawing(WorkerAware):
     """The plumbing that `Generator`'s distributions share."""
 
-    __slots__ = ("_lock", "_source")
-
-    def __init__(self, bit_generator: np.random.BitGenerator) -> None:
-        super().__init__(bit_generator)
-        self._lock, self._source = bit_generator.lock, source_of(bit_generator)
+    __slots__ = ()
 
     def _draw(self, distribution: Distribution, values: Parameters, size: Size | None, dtype: DType, out: Any) -> Any:
-        # A quick test that passes nearly all valid numbers; what fails it gets the full one.
-        # It is written out here because a function call is a tenth of a scalar draw.
-        plain = True
-        for position, kinds, low, high in distribution.quick_tests:
-            if type(values[position]) not in kinds or not low < values[position] <= high:
-                plain = False
-        for relation in distribution.relations:
-            plain = plain and not relation.broken(*values)
+        try:
+            draw_small, routes = distribution.routes[dtype]
+        except (KeyError, TypeError):
+            return self._draw_any(distribution, values, size, dtype, out)
+        result = draw_small(self._handle, routes, values, size, out)
+        return self._draw_any(distribution, values, size, dtype, out) if result is None else result
 
-        # The commonest call, a few values from plain numbers, takes the shortest way.
-        if plain and out is None and (size is None or (type(size) is int and 0 < size < DRAWS_FOR_A_TABLE)):
-            try:
-                address, fill, dtype = distribution.ready[dtype]
-            except (KeyError, TypeError):
-                program = _program(distribution, resolve_dtype(distribution, dtype, None), False)
-                distribution.ready[dtype] = address, fill, dtype = (*program,)  # A plain tuple unpacks faster.
-            result = np.empty(size or 1, dtype)
-            try:  # Half the cost of a `with`.
-                self._lock.acquire()
-                if fill(self._source, address, values, result):
-                    raise _overflow(dtype)
-            finally:
-                self._lock.release()
-            return result if size else result.item()
-
-        dtype = resolve_dtype(distribution, dtype, out)
-        checked, joint = (values, ()) if plain else arguments.check_parameters(distribution, values)
+    def _draw_any(
+        self, distribution: Distribution, values: Parameters, size: Size | None, asked: DType, out: Any
+    ) -> Any:
+        dtype = resolve_dtype(distribution, asked, out)
+        parameters, joint = arguments.read_parameters(distribution, values)
         shape = arguments.result_shape(out.shape if size is None and out is not None else size, joint)
-        if out is not None:
-            arguments.check_out(out, dtype, shape)
-        # A draw that may yet overflow must not touch `out`.
-        direct = out is not None and is_fillable(out) and not (distribution.may_overflow and dtype != np.int64)
-        result = out if direct else allocate(shape, dtype)
-        if result.size:
-            self._fill(distribution, [_apart_from(out, value) for value in checked] if direct else checked, result)
+        is_scalar, may_overflow = (
+            size is None and out is None and not shape,
+            distribution.may_overflow and dtype != np.int64,
+        )
+        if not may_overflow and 0 < math.prod(shape) <= BLOCK:
+            routes = _open_route(distribution, dtype, parameters, is_scalar)
+            if isinstance(asked, Hashable) and (asked is not None or dtype == distribution.default_dtype):
+                distribution.routes[asked] = small.draw_small(), routes
+            if out is None:
+                result = small.draw_small()(
+                    self._current_handle(), routes, parameters, None if is_scalar else shape, None
+                )
+                if result is not None:
+                    return result
         if out is None:
-            return result.item() if size is None and not shape else result
-        if not direct:
+            result = allocate(shape, dtype, "broadcasting the parameters" if size is None else "size")
+        else:  # A draw that may yet overflow must not touch `out`.
+            result = out if is_plain(check_out(out, dtype, shape)) and not may_overflow else allocate(shape, dtype)
+        if not result.size:
+            arguments.check_parameters(distribution, parameters)
+            return result if out is None else out
+        if result is out:
+            parameters = tuple(_apart_from(out, value) for value in parameters)
+        if result is out or math.prod(joint) <= BLOCK:  # Otherwise the filler's own test is soon enough.
+            _test(distribution, parameters, joint, dtype)
+        self._fill(distribution, parameters, result)
+        if out is None:
+            return result.item() if is_scalar else result
+        if result is not out:
             out[...] = result
         return out
 
-    def _fill(self, distribution: Distribution, checked: Sequence[Any], result: Array) -> None:
-        varying, domains = np.ndarray in map(type, checked), distribution.parameters.values()
-        values: Parameters
-        if varying:
-            values = tuple(map(arguments.as_source, checked, itertools.repeat(result.shape), domains))
-        else:
-            values = tuple(map(arguments.as_plain, checked, domains))
-            tabulate = distribution.tabulate if result.size >= DRAWS_FOR_A_TABLE else None
-            if tabulate and (table := tabulate(values, result.size // DRAWS_PER_ENTRY)):
-                distribution, values = TABULATED, table
-        program = _program(distribution, result.dtype, varying)
-        self._run(program, values, result, -(-result.size // BLOCK), distribution.nanoseconds * (1 + varying))
+    def _fill(self, distribution: Distribution, parameters: Parameters, result: Array) -> None:
+        """Fill a plain array, from what `read_parameters` gives."""
+        varying = np.ndarray in map(type, parameters)
+        tabulate = distribution.tabulate if result.size >= DRAWS_FOR_A_TABLE and not varying else None
+        if tabulate and (table := tabulate(parameters, result.size // DRAWS_PER_ENTRY)):
+            entries, first = table
+            distribution, parameters = TABULATED, (data_address(entries), entries.size, first)
+        filler, nanoseconds = (
+            block_filler(distribution, result.dtype, varying),
+            distribution.nanoseconds * (1 + varying),
+        )
+        fault = self._run(filler, Operands(parameters, result.shape), result, BLOCK, nanoseconds)
+        if fault == OVERFLOWED:
+            raise OverflowError(f"a draw does not fit dtype={result.dtype}; use a wider one")
+        if fault != DONE:
+            _refuse(distribution, parameters)
 
-    def _run(self, program: Program, values: Parameters, result: Array, blocks: int, nanoseconds: float) -> None:
-        """Fill a C-contiguous array, whose values take about `nanoseconds` each."""
-        flat = np.asarray(result).ravel()
-        if blocks == 1:
-            with self._lock:
-                overflows = program.fill_short(self._source, program.address, values, flat)
-        else:
-            arguments = take_key(self), program.address, values, flat
-            overflows = fill_blocks(blocks, nanoseconds * flat.size / blocks, *arguments) != DONE
-        if overflows:
-            raise _overflow(result.dtype)
+    def _run(self, filler: Address, operands: Operands, result: Array, block: int, nanoseconds: float) -> int:
+        """Fill a plain array in blocks of this many values, which take about `nanoseconds` each. Returns any fault."""
+        count = blocks(result.size, block)
+        work = take_key(self), filler, operands.words, data_address(result), result.size
+        return fill_blocks(count, nanoseconds * result.size / count, *work)
 
 
-def is_fillable(out: Array) -> bool:
-    return out.flags.c_contiguous and out.flags.aligned and out.dtype.isnative
+def _open_route(distribution: Distribution, dtype: np.dtype[Any], parameters: Parameters, is_scalar: bool) -> Array:
+    """The routes, with the filler compiled that this call needs. Scalar samplers give only the default dtype."""
+    routes, varying = routes_of(distribution, dtype), np.ndarray in map(type, parameters)
+    route = small.SCALAR_FILLER if is_scalar else small.VARYING_FILLER if varying else small.PLAIN_FILLER
+    if not routes[route]:
+        has_sampler = is_scalar and dtype == distribution.default_dtype
+        routes[route] = scalar_filler(distribution) if has_sampler else block_filler(distribution, dtype, varying)
+    return routes
+
+
+def _test(distribution: Distribution, parameters: Parameters, joint: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    """Raise for bad parameters, with no key taken and nothing written."""
+    varying, operands = np.ndarray in map(type, parameters), Operands(parameters, joint)
+    size, filler = math.prod(joint) if varying else 1, block_filler(distribution, dtype, varying)
+    if fill_blocks(blocks(size, BLOCK), TESTING_NANOSECONDS * BLOCK, _NO_KEY, filler, operands.words, 0, size) != DONE:
+        _refuse(distribution, parameters)
+
+
+def _refuse(distribution: Distribution, parameters: Parameters) -> NoReturn:
+    arguments.check_parameters(distribution, parameters)
+    raise ValueError(f"{' or '.join(distribution.parameters)} changed during the call; pass a copy")
 
 
 def require_contiguous(out: Array, alternative: str, parameter: Any = None) -> None:
     """Refuse the layouts that NumPy refuses, in the four methods where it has an `out` of its own."""
-    arguments.check_out(out)
-    if not (is_fillable(out) or (is_fillable(out.T) and np.ndim(parameter) == 0)):
+    if type(out) is np.ndarray and out.flags.carray and out.dtype.isnative:
+        return
+    if not (is_plain(check_out(out)) or (is_plain(out.T) and np.ndim(parameter) == 0)):
         raise ValueError(
             "Supplied output array must be contiguous (in C order, with an array parameter), aligned and in native "
             f"byte order, as in NumPy; {alternative}(out=) takes any layout"
@@ -155,10 +167,4 @@ def require_contiguous(out: Array, alternative: str, parameter: Any = None) -> N
 
 def _apart_from(out: Array, parameter: Any) -> Any:
     """A parameter that filling `out` will not change."""
-    if isinstance(parameter, np.ndarray) and np.may_share_memory(out, parameter):
-        return frozen(parameter.copy())
-    return parameter
-
-
-def _overflow(dtype: DType) -> OverflowError:
-    return OverflowError(f"a draw does not fit dtype={dtype}; use a wider one")
+    return parameter.copy() if isinstance(parameter, np.ndarray) and np.may_share_memory(out, parameter) else parameter

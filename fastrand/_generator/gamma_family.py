@@ -23,7 +23,23 @@ class GammaMethods(Drawing):
     def standard_gamma(
         self, shape: ArrayLike, size: Size | None = None, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from the gamma distribution with `shape` >= 0 and scale 1.
+        """Draw from the gamma distribution with scale 1.
+
+        Parameters
+        ----------
+        shape : float or array_like
+            Not negative. It is also the mean.
+        size, dtype, out : optional
+            See `Generator`. As in NumPy, `out` must be contiguous.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -57,10 +73,25 @@ class GammaMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the gamma distribution with `shape` >= 0 and `scale` >= 0.
+        """Draw from the gamma distribution with mean ``shape * scale``.
 
-        The mean is ``shape * scale``. `random_gamma` takes a rate, the reciprocal of this scale. With a tiny shape
-        many draws underflow to 0; `loggamma` keeps them apart.
+        Parameters
+        ----------
+        shape : float or array_like
+            Not negative. With a tiny one many draws underflow to 0; `loggamma` keeps them apart.
+        scale : float or array_like
+            Not negative. `random_gamma` takes a rate, the reciprocal of this.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -78,7 +109,23 @@ class GammaMethods(Drawing):
     def loggamma(
         self, shape: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw the logarithm of a standard gamma with `shape` >= 0. It stays finite where the gamma would underflow.
+        """Draw the logarithm of a standard gamma. It stays finite where the gamma would underflow.
+
+        Parameters
+        ----------
+        shape : float or array_like
+            Not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -96,7 +143,23 @@ class GammaMethods(Drawing):
     def beta(
         self, a: ArrayLike, b: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from the beta distribution on [0, 1], with `a` > 0 and `b` > 0, however tiny.
+        """Draw from the beta distribution on [0, 1], with mean ``a / (a + b)``.
+
+        Parameters
+        ----------
+        a, b : float or array_like
+            Positive, however tiny.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -114,7 +177,23 @@ class GammaMethods(Drawing):
     def chisquare(
         self, df: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from the chi-squared distribution with `df` > 0 degrees of freedom.
+        """Draw from the chi-squared distribution.
+
+        Parameters
+        ----------
+        df : float or array_like
+            The degrees of freedom, positive.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -134,7 +213,25 @@ class GammaMethods(Drawing):
     def noncentral_chisquare(
         self, df: ArrayLike, nonc: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from the chi-squared distribution with `df` > 0 and noncentrality `nonc` >= 0.
+        """Draw from the noncentral chi-squared distribution, with mean ``df + nonc``.
+
+        Parameters
+        ----------
+        df : float or array_like
+            The degrees of freedom, positive.
+        nonc : float or array_like
+            The noncentrality, not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -164,7 +261,23 @@ class GammaMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the F distribution with `dfnum` > 0 and `dfden` > 0 degrees of freedom.
+        """Draw from the F distribution.
+
+        Parameters
+        ----------
+        dfnum, dfden : float or array_like
+            The numerator's and the denominator's degrees of freedom, positive.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -198,7 +311,25 @@ class GammaMethods(Drawing):
         dtype: DType = None,
         out: Array | None = None,
     ) -> Any:
-        """Draw from the F distribution with `dfnum` > 0, `dfden` > 0 and noncentrality `nonc` >= 0.
+        """Draw from the noncentral F distribution.
+
+        Parameters
+        ----------
+        dfnum, dfden : float or array_like
+            The numerator's and the denominator's degrees of freedom, positive.
+        nonc : float or array_like
+            The numerator's noncentrality, not negative.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------
@@ -216,7 +347,23 @@ class GammaMethods(Drawing):
     def standard_t(
         self, df: ArrayLike, size: Size | None = None, *, dtype: DType = None, out: Array | None = None
     ) -> Any:
-        """Draw from Student's t distribution with `df` > 0 degrees of freedom.
+        """Draw from Student's t distribution.
+
+        Parameters
+        ----------
+        df : float or array_like
+            The degrees of freedom, positive.
+        size, dtype, out : optional
+            See `Generator`.
+
+        Returns
+        -------
+        float or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a parameter is out of range, or the shapes do not broadcast.
 
         Examples
         --------

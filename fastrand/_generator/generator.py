@@ -1,7 +1,7 @@
 """`Generator` itself: its methods put together, and how it is made, copied and stored."""
 
 import copy
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,17 +11,21 @@ from fastrand._generator.discrete import DiscreteMethods
 from fastrand._generator.elementary import ElementaryMethods
 from fastrand._generator.gamma_family import GammaMethods
 from fastrand._generator.integers import IntegerMethods
+from fastrand._generator.matrices import MatrixMethods
 from fastrand._generator.multivariate import MultivariateMethods
+from fastrand._generator.normal_family import NormalMethods
 from fastrand._generator.sequences import SequenceMethods
 
 
 class Generator(
     ElementaryMethods,
+    NormalMethods,
     GammaMethods,
     ClosedFormMethods,
     IntegerMethods,
     DiscreteMethods,
     MultivariateMethods,
+    MatrixMethods,
     SequenceMethods,
 ):
     """A `numpy.random.Generator` whose methods run on fastrand's kernels. Make one with `default_rng`.
@@ -32,6 +36,11 @@ class Generator(
     ----------
     bit_generator : numpy.random.BitGenerator
         The only state there is. Each call takes one 128-bit key from it.
+
+    Raises
+    ------
+    AttributeError
+        If `bit_generator` is not one; a seed goes to `default_rng`.
 
     Notes
     -----
@@ -46,6 +55,9 @@ class Generator(
     A parameter outside its range raises ValueError, one of the wrong type TypeError, and a count
     that does not fit `dtype` OverflowError. In each case `out` is left as it was.
 
+    Made outside a PyTorch DataLoader worker and used inside one, it first mixes in the worker's
+    seed, so that workers and epochs do not repeat each other.
+
     Examples
     --------
     >>> rng = fr.Generator(np.random.Philox(7))
@@ -57,6 +69,10 @@ class Generator(
 
     def key(self) -> tuple[np.uint64, np.uint64]:
         """Take a fresh key, as two uint64, for `fastrand.jit.stream`.
+
+        Returns
+        -------
+        tuple of two numpy.uint64
 
         Examples
         --------
@@ -77,9 +93,29 @@ class Generator(
     def __copy__(self) -> Self:
         return copy.deepcopy(self)
 
-    if TYPE_CHECKING:
+    def spawn(self, n_children: int) -> list[Self]:  # type: ignore[override]
+        """Make independent generators, as NumPy's method does.
 
-        def spawn(self, n_children: int) -> list[Self]: ...  # type: ignore[override]
+        Parameters
+        ----------
+        n_children : int
+
+        Returns
+        -------
+        list of Generator
+
+        Raises
+        ------
+        TypeError
+            If the bit generator was not seeded by a `SeedSequence`.
+
+        Examples
+        --------
+        >>> first, second = fr.default_rng(0).spawn(2)
+        >>> first.random() == second.random()
+        False
+        """
+        return [type(self)(child) for child in self.bit_generator.spawn(n_children)]
 
 
 def default_rng(seed: RngLike = None) -> Generator:
@@ -90,6 +126,10 @@ def default_rng(seed: RngLike = None) -> Generator:
     seed : None, int, sequence of ints, SeedSequence, BitGenerator or Generator
         None takes fresh entropy from the operating system. A `Generator` is returned as it is.
         A bit generator, or that of a NumPy generator, is shared and not copied.
+
+    Returns
+    -------
+    Generator
 
     Raises
     ------

@@ -1,20 +1,21 @@
 """`Generator.integers`, whose bounds span both int64 and uint64."""
 
+from collections.abc import Callable, Hashable
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastrand._core.checks import Size, as_shape
+from fastrand._core.checks import Size, as_dtype, as_shape, check_out
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._generator import arguments
-from fastrand._generator.draw import Drawing, DType, resolve_dtype
-from fastrand._kernels.distributions.integers import INTEGERS
+from fastrand._generator.draw import Drawing, DType, routes_of
+from fastrand._kernels.distributions.integers import LIMITS, integers_within
+from fastrand._kernels.distributions.small import draw_small
 
-_LIMITS = {
-    dtype: (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max) for dtype in INTEGERS.dtypes
-}
+# By spelling of dtype: `draw_small`, its routes, the type of a single result, and the dtype.
+_ROUTES: dict[Any, tuple[Callable[..., Any], Array, type, np.dtype[Any]]] = {}
 
 
 def _as_bound(value: Any, name: str) -> Any:
@@ -36,6 +37,10 @@ def _as_bound(value: Any, name: str) -> Any:
         raise type(error)(f"{name} must hold integers: {error}") from None
 
 
+def _fits_int64(bound: Any) -> bool:
+    return -(2**63) <= bound < 2**63 if isinstance(bound, int) else bound.dtype.kind == "i"
+
+
 def _bit_patterns(bound: Any) -> Any:
     """The bound modulo 2^64, as signed integers."""
     if isinstance(bound, int) or bound.dtype.kind == "O":
@@ -45,7 +50,7 @@ def _bit_patterns(bound: Any) -> Any:
 
 
 def _check_bounds(low: Any, high: Any, dtype: np.dtype[Any], endpoint: bool) -> None:
-    least, most = _LIMITS[dtype]
+    least, most = LIMITS[dtype]
     arguments.joint_shape({"low": getattr(low, "shape", ()), "high": getattr(high, "shape", ())})
     for name, bound in (("low", low), ("high", high)):
         if isinstance(bound, np.ndarray):
@@ -95,10 +100,25 @@ class IntegerMethods(Drawing):
         *,
         out: Array | None = None,
     ) -> Any:
-        """Draw integers from [`low`, `high`), or [0, `low`) if there is no `high`, with no bias.
+        """Draw integers from [`low`, `high`), or from [0, `low`) if there is no `high`, with no bias.
 
-        `endpoint` includes the upper bound. The dtype is int64, or any other integer type or bool.
-        Raises ValueError if the range is empty or does not fit the dtype.
+        Parameters
+        ----------
+        low, high : int or array_like
+            The bounds.
+        size, dtype, out : optional
+            See `Generator`. The dtype may be bool too.
+        endpoint : bool
+            Whether the upper bound is included.
+
+        Returns
+        -------
+        NumPy integer or ndarray
+
+        Raises
+        ------
+        ValueError
+            If a range is empty or does not fit the dtype, or the shapes do not broadcast.
 
         Examples
         --------
@@ -107,17 +127,41 @@ class IntegerMethods(Drawing):
         """
         if high is None:
             low, high = 0, low
-        if isinstance(dtype, np.dtype | str) and not np.dtype(dtype).isnative:
-            raise ValueError(f"dtype={dtype} is not in native byte order; convert the result instead")
-        resolved = resolve_dtype(INTEGERS, dtype, out)
-        least, most = _LIMITS[resolved]
-        less = 0 if endpoint else 1
-        start: Any = low if type(low) is int else _as_bound(low, "low")
-        stop: Any = high if type(high) is int else _as_bound(high, "high")
-        if not (type(start) is type(stop) is int and least <= start <= stop - less <= most):
-            if size is not None and 0 in as_shape(size):  # NumPy allows an empty draw from an empty range.
-                start = stop = 0
-            else:
-                _check_bounds(start, stop, resolved, endpoint)
-        result = self._draw(INTEGERS, (_bit_patterns(start), _bit_patterns(stop), 1 - less), size, resolved, out)
-        return result if isinstance(result, np.ndarray) or dtype is int or dtype is bool else resolved.type(result)
+        try:
+            draw, routes, scalar_type, resolved = _ROUTES[dtype]
+        except (KeyError, TypeError):
+            return self._any_integers(low, high, size, dtype, endpoint, out)
+        closed = 1 if endpoint else 0
+        result = draw(self._handle, routes, (low, high, closed), size, out)
+        if result is None:
+            are_wide = type(low) is type(high) is int and high >= 2**63 and out is None
+            if not (are_wide and 0 <= low <= high - 1 + closed <= LIMITS[resolved][1]):  # type: ignore[operator]
+                return self._any_integers(low, high, size, dtype, endpoint, out)
+            bounds = _bit_patterns(low), _bit_patterns(high), closed  # Such as 2**63 or 2**64, for a seed.
+            result = self._draw(integers_within(resolved, False), bounds, size, None, None)
+        return result if type(result) is np.ndarray else scalar_type(result)
+
+    def _any_integers(self, low: Any, high: Any, size: Size | None, asked: DType, endpoint: bool, out: Any) -> Any:
+        if isinstance(asked, np.dtype | str) and not np.dtype(asked).isnative:
+            raise ValueError(f"dtype={asked} is not in native byte order; convert the result instead")
+        if asked is None and out is not None:
+            asked = as_dtype(check_out(out).dtype.newbyteorder("="), LIMITS, "out's dtype")
+        dtype = as_dtype(np.int64 if asked is None else asked, LIMITS)
+        scalar_type = asked if asked is int or asked is bool else dtype.type
+        if isinstance(asked, Hashable):
+            _ROUTES[asked] = draw_small(), routes_of(integers_within(dtype), dtype), scalar_type, dtype
+        low = low if type(low) is int else _as_bound(low, "low")
+        high = high if type(high) is int else _as_bound(high, "high")
+        if size is not None and 0 in as_shape(size):  # NumPy allows an empty draw from an empty range.
+            low, high = 0, 1
+        if _fits_int64(low) and _fits_int64(high):
+            try:
+                result = self._draw_any(integers_within(dtype), (low, high, 1 if endpoint else 0), size, dtype, out)
+            except ValueError:
+                _check_bounds(low, high, dtype, endpoint)  # For NumPy's words.
+                raise
+        else:
+            _check_bounds(low, high, dtype, endpoint)
+            bounds = _bit_patterns(low), _bit_patterns(high), 1 if endpoint else 0
+            result = self._draw_any(integers_within(dtype, False), bounds, size, dtype, out)
+        return result if isinstance(result, np.ndarray) else scalar_type(result)

@@ -39,7 +39,7 @@ def random_gamma(
     -------
     numpy.ndarray
         Of shape `shape` followed by the broadcast shape of `alpha` and `beta`. No value is 0: what
-        would underflow is the dtype's smallest normal number. What is too large for it is infinite.
+        would underflow is the dtype's smallest positive number. What is too large for it is infinite.
 
     Raises
     ------

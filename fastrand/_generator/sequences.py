@@ -15,6 +15,7 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._core.rng import take_key
 from fastrand._generator.draw import Drawing
+from fastrand._kernels.sampling.short_shuffle import LONGEST, shuffle_short
 from fastrand._kernels.sampling.shuffle import is_direct, shuffle_direct
 from fastrand._sampling.arguments import MAX_ID, Weights, as_floats, sum_weights
 from fastrand._sampling.categorical import draw_categorical
@@ -72,11 +73,12 @@ class SequenceMethods(Drawing):
 
     def _positions(self, n: int) -> Array:
         """[0, n) in random order."""
+        if n <= LONGEST and (short := shuffle_short()(self._handle, np.arange(n, dtype=np.int64))) is not None:
+            return short  # type: ignore[no-any-return]
         if not is_direct(n, n):
             return positions(take_key(self), n)
         out = np.empty(n, np.int64)
-        with self._lock:
-            shuffle_direct(self._source, _COUNTING, out, n)
+        shuffle_direct(take_key(self), _COUNTING, out, n)
         return out
 
     def _shuffle_lines(self, source: Array, out: Array) -> None:
@@ -89,8 +91,7 @@ class SequenceMethods(Drawing):
             out[...] = source
         plain = out if out.flags.carray else out.copy()
         words = plain.ravel().view(WORDS[out.itemsize])
-        with self._lock:
-            shuffle_direct(self._source, words, words, n)
+        shuffle_direct(take_key(self), words, words, n)
         if plain is not out:
             out[...] = plain
 
@@ -268,6 +269,12 @@ class SequenceMethods(Drawing):
             return self._positions(max(int(x), 0))
         array = _keeping_mask(x)
         axis = normalize_axis_index(operator.index(axis), array.ndim)
+        if (
+            array.ndim == 1
+            and len(array) <= LONGEST
+            and (short := shuffle_short()(self._handle, array.copy())) is not None
+        ):
+            return short  # type: ignore[no-any-return]
         if array.ndim == 1 and is_words(array):
             out = np.empty(len(array), array.dtype)
             self._shuffle_lines(array, out)
@@ -304,6 +311,8 @@ class SequenceMethods(Drawing):
         >>> sorted(cards)
         ['ace', 'king', 'queen']
         """
+        if type(axis) is int and not axis and shuffle_short()(self._handle, x) is not None:
+            return
         len(x)  # A scalar gets NumPy's TypeError.
         if not isinstance(x, np.ndarray):
             if axis != 0:

@@ -19,8 +19,9 @@ from fastrand._generator.discrete import DiscreteMethods
 from fastrand._generator.elementary import ElementaryMethods
 from fastrand._generator.gamma_family import GammaMethods
 from fastrand._generator.integers import IntegerMethods
+from fastrand._generator.normal_family import NormalMethods
 
-_ELEMENT_WISE = ElementaryMethods, GammaMethods, ClosedFormMethods, IntegerMethods, DiscreteMethods
+_ELEMENT_WISE = ElementaryMethods, NormalMethods, GammaMethods, ClosedFormMethods, IntegerMethods, DiscreteMethods
 _OPTIONS = "dtype", "endpoint", "method"  # The arguments that are not parameters of a distribution.
 
 
@@ -30,6 +31,17 @@ class Generator:
     Each method takes the same arguments, with `chunks` (as in `dask.array`, "auto" by default) in
     place of `out`. A parameter may itself be a Dask array, whose values are checked when it is
     computed. For given chunks, the values are the same on every scheduler and on every computation.
+
+    Parameters
+    ----------
+    bit_generator : numpy.random.BitGenerator
+        Each call takes one key from it, when the lazy array is made.
+
+    Examples
+    --------
+    >>> import fastrand.dask
+    >>> fastrand.dask.Generator(np.random.PCG64(0)).poisson(3.0, size=10, chunks=5).chunks
+    ((5, 5),)
     """
 
     __module__ = "fastrand.dask"
@@ -38,7 +50,22 @@ class Generator:
         self.bit_generator = bit_generator
 
     def spawn(self, n_children: int) -> list["Generator"]:
-        """Return independent child generators."""
+        """Make independent generators.
+
+        Parameters
+        ----------
+        n_children : int
+
+        Returns
+        -------
+        list of Generator
+
+        Examples
+        --------
+        >>> import fastrand.dask
+        >>> len(fastrand.dask.default_rng(0).spawn(2))
+        2
+        """
         return [type(self)(child) for child in self.bit_generator.spawn(n_children)]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -50,7 +77,21 @@ class Generator:
 
 
 def default_rng(seed: RngLike = None) -> Generator:
-    """Make a lazy `Generator`, from whatever `fastrand.default_rng` takes.
+    """Make a lazy `Generator`.
+
+    Parameters
+    ----------
+    seed : None, int, sequence of ints, SeedSequence, BitGenerator or Generator
+        As for `fastrand.default_rng`.
+
+    Returns
+    -------
+    Generator
+
+    Raises
+    ------
+    TypeError, ValueError
+        If `seed` is none of these, or is negative.
 
     Examples
     --------

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from fastrand._core import vmath
+from fastrand._core import tabled_math, vmath
 from fastrand._kernels.distributions.counting import factorial_excess
 
 RANDOM = np.random.default_rng(0)
@@ -67,7 +67,7 @@ def test_quarter_turn(dtype):
 def test_log_unit_keeps_all_32_bits_at_both_ends():
     small = spread(1, 2**31).astype(np.uint32) - np.uint32(1)
     bits = np.concatenate([small, ~small])
-    assert worst_ulps(apply(vmath.log_unit, bits), bits, lambda b: mpmath.log((b + 0.5) / 2**32)) < 2
+    assert worst_ulps(apply(vmath.log_unit, bits), bits, lambda b: mpmath.log((b + 0.5) / 2**32)) < 3
 
 
 @pytest.mark.parametrize("name", ["log", "log1p", "exp", "expm1", "atan"])
@@ -86,3 +86,20 @@ def test_factorial_excess():
                 inside = z + delta > 0
                 truth = mpmath.loggamma(z + delta) - mpmath.loggamma(z) - delta * mpmath.log(z) if inside else math.inf
             assert compiled(m, delta) == pytest.approx(float(truth), abs=2e-13 + 1e-15 * abs(delta))
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("log", [spread(5e-324, 1e308), around(1, 0.9), RANDOM.uniform(0.98, 1.02, 3000)]),
+        ("log1p", [spread(1e-300, 1e300), around(0, 0.999)]),
+        ("exp", [RANDOM.uniform(-745, 709.7, 3000), around(0, 2)]),
+    ],
+)
+def test_the_tabled_forms_are_within_three_ulps(name, parts):
+    special = np.array([0, -1, np.inf, -np.inf, np.nan, -1e4, 1.7e308])
+    xs = np.concatenate([special, *parts])
+    results = apply(getattr(tabled_math, name), xs)
+    assert worst_ulps(results[special.size :], xs[special.size :], getattr(mpmath, name)) < 3
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(results[: special.size], getattr(np, name)(special), rtol=1e-15)

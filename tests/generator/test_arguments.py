@@ -161,8 +161,10 @@ def test_any_parameters_give_possible_values_or_a_clear_error(method, data):
     except (ValueError, TypeError, OverflowError) as error:
         assert len(str(error)) > 10
         return
+    one = getattr(fresh(), method)(*parameters)
     if all(value == 0 or 1e-300 < abs(value) < 1e150 for value in parameters):
         low, high = SUPPORTS.get(method, lambda *_: (0, np.inf))(*parameters)
+        assert low <= one <= high
         assert low <= sample.min().item() and sample.max().item() <= high
 
 

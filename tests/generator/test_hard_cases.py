@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import threading
 
 import numpy as np
 import pytest
@@ -133,6 +134,13 @@ def test_beta_with_tiny_parameters_sits_at_the_ends(rng, a, b):
 def test_ratios_of_gammas_do_not_become_nan(rng):
     assert not np.isnan(rng.f(1e-4, 1e-4, N)).any()
     assert not np.isnan(rng.noncentral_f(1e-4, 1e-4, 0.1, N)).any()
+    for method, rest in (rng.f, ()), (rng.noncentral_f, (0.0,)):
+        for sample in (
+            method(5e-324, 1.5e-323, *rest, N),
+            np.array([method(5e-324, 1.5e-323, *rest) for _ in range(9000)]),
+        ):
+            assert_counts([(sample == 0).sum(), (sample == np.inf).sum()], [3 / 4, 1 / 4])
+            assert not np.isnan(sample).any()
     assert np.allclose(rng.beta(1.7e308, 1.7e308, 100), 0.5)
 
 
@@ -158,6 +166,66 @@ def test_truncated_normal_stays_inside_after_rounding(rng):
     assert rng.truncated_normal(1e200, np.inf) == 1e200
     assert rng.truncated_normal(1, 2, scale=5e-324) == 1
     assert_follows(rng.truncated_normal(1e-200, 2e-200, scale=1e200, size=N), stats.uniform(1e-200, 1e-200))
+
+
+@pytest.mark.parametrize(("low", "high", "loc"), [(-np.inf, np.inf, 0), (-1, 1, 0), (-1, 1, -1), (-0.5, np.inf, -1)])
+def test_truncated_normal_with_a_vast_scale(rng, low, high, loc):
+    scale, law = 1.7e308, stats.truncnorm(low - loc, high - loc, loc)
+    parameters, edges = (low * scale, high * scale, loc * scale, scale), [-1, -0.4, 0, 0.5, 0.9]
+    for sample in (
+        rng.truncated_normal(*parameters, N),
+        np.array([rng.truncated_normal(*parameters) for _ in range(9000)]),
+    ):
+        assert not np.isnan(sample).any()
+        counts = np.bincount(np.searchsorted(edges, sample / scale, "right"), minlength=6)
+        assert_counts(counts, np.diff(law.cdf(edges), prepend=0, append=1))
+
+
+@pytest.mark.parametrize("size", [3000, 100_000])
+@pytest.mark.parametrize(
+    ("method", "others", "good", "bad", "low", "high"),
+    [
+        ("zipf", (), 2.0, 0.5, 1, 2**63),
+        ("poisson", (), 30.0, -np.inf, 0, 200),
+        ("binomial", (90,), 0.5, 7.0, 0, 90),
+        ("hypergeometric", (90, 90), 80, 10**6, 0, 80),
+        ("truncated_normal", (1.0,), 2.0, -np.inf, 1, 2),
+        ("integers", (5,), 9, 5, 5, 8),
+    ],
+)
+def test_a_parameter_that_changes_under_a_draw(rng, method, others, good, bad, low, high, size):
+    values, stop = np.full(size, good), threading.Event()
+    getattr(rng, method)(*others, values)
+
+    def meddle():
+        while not stop.is_set():
+            values[:], values[:] = bad, good
+            stop.wait(1e-5)
+
+    thread = threading.Thread(target=meddle)
+    thread.start()
+    try:
+        for _ in range(60):
+            try:
+                sample = getattr(rng, method)(*others, values)
+            except ValueError:
+                continue
+            assert low <= sample.min() and sample.max() <= high
+    finally:
+        stop.set()
+        thread.join()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "dtype", "message"),
+    [(0, 0, "i8", "high <= 0"), (3, 2, "i8", "low >= high"), (-1, 5, "u8", "low=-1"), (0, 257, "u1", "high=257")],
+)
+def test_one_bad_bound_of_many(rng, low, high, dtype, message):
+    lows, highs = np.zeros(10**5, int), np.full(10**5, 256)
+    rng.integers(lows, highs, dtype=dtype)
+    lows[-1], highs[-1] = low, high
+    with pytest.raises(ValueError, match=message):
+        rng.integers(lows, highs, dtype=dtype)
 
 
 @pytest.mark.parametrize("high", [3 * 10**9, 3 * 2**22, 3 * 2**61, 3 * 2**62, 2**64])

@@ -61,7 +61,7 @@ CONTINUOUS = {
 DISCRETE = {
     "integers": (stats.randint, [(-3, 100), (0, 2**24), (5, 3 * 10**9), (-(2**40), 2**41)]),
     "bernoulli": (stats.bernoulli, [(0.3,), (1e-4,)]),
-    "poisson": (stats.poisson, [(3.5,), (1e-3,), (13.99,), (14,), (47.3,), (1e4,), (1e9,)]),
+    "poisson": (stats.poisson, [(3.5,), (1e-3,), (9.99,), (10,), (14.5,), (47.3,), (1e4,), (1e9,)]),
     "binomial": (stats.binom, [(700, 0.1), (1, 0.5), (20, 0.97), (27, 0.5), (29, 0.5), (10**10, 3e-10), (10**9, 0.7)]),
     "negative_binomial": (stats.nbinom, [(5, 0.3), (0.2, 0.01), (1, 0.95), (3e4, 0.5)]),
     "hypergeometric": (
@@ -86,13 +86,14 @@ def test_no_method_is_left_to_numpy():
     inherited = {
         name for name in dir(np.random.Generator) if getattr(fr.Generator, name) is getattr(np.random.Generator, name)
     }
-    assert {name for name in inherited if name[0] != "_"} == {"bit_generator", "spawn", "bytes"}  # bytes uses integers.
+    assert {name for name in inherited if name[0] != "_"} == {"bytes"}  # bytes uses integers.
 
 
 @pytest.mark.parametrize(("method", "parameters"), REGIMES, ids=str)
 def test_plain_parameters(rng, method, parameters):
     draw, law = getattr(rng, method), LAWS[method][0](*parameters)
     assert_follows(draw(*parameters, size=N), law)
+    assert_follows(np.array([draw(*parameters) for _ in range(N // 4)]), law)  # The scalar sampler.
     # Short draws end in a partial tile, and use no table.
     assert_follows(np.concatenate([draw(*parameters, size=size) for size in range(1, 700)]), law)
 
@@ -126,11 +127,6 @@ def test_gamma_regimes_in_float32(rng, shape):
 def test_values_are_independent_across_lanes_pairs_tiles_and_blocks(rng, method, lag):
     sample = getattr(rng, method)(*LAWS[method][1][0], size=(2**18 // lag, 2, lag))
     assert_independent(sample[:, 0], sample[:, 1])
-
-
-def test_scalar_draws(rng):
-    assert_follows(np.array([rng.gamma(0.7) for _ in range(30_000)]), stats.gamma(0.7))
-    assert_follows(np.array([rng.poisson(20) for _ in range(30_000)]), stats.poisson(20))
 
 
 @pytest.mark.parametrize(("method", "law"), [("standard_normal", stats.norm), ("standard_exponential", stats.expon)])

@@ -37,7 +37,8 @@ def test_dirichlet_takes_a_distribution_for_each_row(rng):
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 @pytest.mark.parametrize("alpha", [[1e-4] * 4, [0.09, 0.08, 0, 0], [1e-320, 3e-320, 0], [1e308, 1e308, 0]])
 def test_extreme_dirichlet(rng, alpha, dtype):
-    rows, alpha = rng.dirichlet(alpha, N, dtype=dtype), np.array(alpha) / max(alpha)
+    rows, singles = rng.dirichlet(alpha, N, dtype=dtype), np.array([rng.dirichlet(alpha) for _ in range(N // 2)])
+    rows, alpha = np.vstack([rows[: N // 2], singles]), np.array(alpha) / max(alpha)
     np.testing.assert_allclose(rows.sum(axis=1), 1, rtol=1e-6)
     assert not rows[:, alpha == 0].any()
     np.testing.assert_allclose(rows.mean(axis=0, dtype=float), alpha / alpha.sum(), atol=0.005)
@@ -73,6 +74,36 @@ def test_multinomial_gives_the_last_category_what_is_left(rng):
 
 def test_multinomial_never_draws_a_last_category_of_zero(rng):
     assert not rng.multinomial(10**18, [0.1] * 10 + [0], 100)[:, -1].any()
+
+
+@pytest.mark.parametrize("pvals", [[0.5, 1.6e-16, 0.5], [1.6e-16, 0.5, 0.5], [0.5, 0.5, 1.6e-16], [1.6e-16, 1]])
+def test_multinomial_keeps_a_tiny_probability_beside_large_ones(rng, pvals):
+    for rows in (
+        rng.multinomial(10**18, pvals, 20_000),
+        np.array([rng.multinomial(10**18, pvals) for _ in range(20_000)]),
+    ):
+        assert (rows.sum(axis=1) == 10**18).all()
+        assert_follows(rows[:, np.argmin(pvals)], stats.poisson(160))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize("categories", [100, 1000])
+def test_multinomial_of_a_narrow_softmax(rng, dtype, categories):
+    weights = np.exp(np.random.default_rng(0).normal(0, 1.5, (200, categories))).astype(dtype)
+    weights[:, -1] = 0
+    pvals = weights / weights.sum(axis=1, keepdims=True)
+    assert (pvals.sum(axis=1, dtype=float) > 1 + 1e-12).any()
+    for rows in rng.multinomial(10**9, pvals), np.array([rng.multinomial(10**9, row) for row in pvals]):
+        assert not rows[:, -1].any()
+        assert_counts(rows[0], pvals[0].astype(float) / pvals[0].sum(dtype=float))
+    with pytest.raises(ValueError, match=r"sum\(pvals\[:-1\]\) > 1"):
+        rng.multinomial(5, np.array([0.6, 0.5, 0], dtype))
+
+
+@pytest.mark.parametrize("alpha", [[2, 0.5, 7], [0.3, 0.4, 0.2], [0.09] * 20])
+def test_one_dirichlet_row(rng, alpha):
+    rows = np.array([rng.dirichlet(alpha) for _ in range(50_000)])
+    assert_follows(rows[:, 1], stats.beta(alpha[1], sum(alpha) - alpha[1]))
 
 
 def test_multivariate_hypergeometric_by_enumeration(rng):

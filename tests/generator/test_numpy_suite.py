@@ -25,6 +25,7 @@ PIN_VALUES = {
 }
 DIFFER_BY_DESIGN = {
     "TestRandomDist::test_dirichlet_bad_alpha",  # We take a 2-D alpha as a distribution a row.
+    "TestMultinomial::test_multinomial_pvals_float32",  # We accept a sum that is 1 within float32's rounding.
     "test_legacy_pickle",  # It opens a pickle of NumPy's own class.
 }
 

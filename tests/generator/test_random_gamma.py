@@ -45,8 +45,8 @@ def test_each_distribution_gets_its_own_parameters():
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("alpha", [1e-300, 1e-40, 1e-3])
-def test_underflow_becomes_the_smallest_normal(alpha, dtype):
-    assert fr.random_gamma([10_000], alpha, dtype=dtype, rng=2).min() == np.finfo(dtype).smallest_normal
+def test_underflow_becomes_the_smallest_subnormal(alpha, dtype):
+    assert fr.random_gamma([10_000], alpha, dtype=dtype, rng=2).min() == np.finfo(dtype).smallest_subnormal
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -61,7 +61,7 @@ def test_float16_is_float32_rounded_as_numpy_rounds():
     rates = np.geomspace(1e-6, 1e6, 1000)
     wide, narrow = (fr.random_gamma([500], 2.0, rates, dtype=dtype, rng=4) for dtype in ("f4", "f2"))
     with np.errstate(over="ignore"):
-        np.testing.assert_array_equal(narrow, np.maximum(wide.astype("f2"), np.finfo("f2").smallest_normal))
+        np.testing.assert_array_equal(narrow, np.maximum(wide.astype("f2"), np.finfo("f2").smallest_subnormal))
 
 
 @pytest.mark.parametrize("bad", [0, -1, np.nan, np.inf])
@@ -97,3 +97,8 @@ def test_every_kind_of_rng_means_the_same():
     kinds = 0, np.int8(0), np.random.SeedSequence(0), np.random.PCG64(0), np.random.default_rng(0), fr.default_rng(0)
     assert len({fr.random_gamma([4], 2, rng=rng).tobytes() for rng in kinds}) == 1
     assert fr.random_gamma([4], 2).tobytes() != fr.random_gamma([4], 2).tobytes()
+
+
+@pytest.mark.parametrize(("dtype", "rate"), [(np.float16, 1e5), (np.float32, 1e40)])
+def test_a_mean_among_the_subnormals(dtype, rate):
+    assert fr.random_gamma([10**5], dtype(2), rate, rng=0).mean(dtype=float) * rate == pytest.approx(2, rel=0.01)

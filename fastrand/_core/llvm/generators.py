@@ -21,6 +21,7 @@ from fastrand._core.llvm.emit import (
 )
 
 LANES, LANE_WORDS = 8, 4
+WYHASH = 0xA0761D6478BD642F, 0xE7037ED1A0B428DB, 0x8EBC6AF09C88C6E3, 0x589965CC75374CC3
 KEY = types.UniTuple(types.uint64, 2)
 STATE = types.Array(types.uint64, 1, "C")
 
@@ -110,6 +111,36 @@ def open_stream(_: Any, key: Any, index: Any) -> Definition:
 def open_lane(_: Any, key: Any, index: Any) -> Definition:
     """The lane of one row, for `next_bits`. It lives in the caller's frame."""
     return _opener(key, 1)
+
+
+def _emit_fold(b: Any, x: Any, y: Any) -> Any:
+    """The halves of a 128-bit product, xored: the mixing step of Wang Yi's wyhash."""
+    wide = ir.IntType(128)
+    product = b.mul(b.zext(x, wide), b.zext(y, wide))
+    return b.xor(b.trunc(product, INT64), b.trunc(b.lshr(product, wide(64)), INT64))
+
+
+@intrinsic(object)
+def seed_lane(_: Any, lane: Any, key: Any, i: Any, j: Any) -> Definition:
+    """Seed a lane from a key and two indices, in two multiplications' time: for lanes that may give few values.
+
+    Each index steps a wyrand generator that starts at half of the key. The two words that make the
+    first output are hashes of both results. The other two determine the indices, so that one key
+    never gives two pairs the same state.
+    """
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        step, mask, third, fourth = map(INT64, WYHASH)
+        low, high = unpack_tuple(b, args[1])
+        at_i, at_j = b.add(b.xor(low, third), b.mul(args[2], step)), b.add(b.xor(high, fourth), b.mul(args[3], step))
+        x, y = _emit_fold(b, at_i, b.xor(at_i, mask)), _emit_fold(b, at_j, b.xor(at_j, mask))
+        crossed = b.add(x, at_j)
+        state = _emit_fold(b, b.xor(x, third), b.xor(y, fourth)), crossed, at_i, _emit_fold(b, crossed, b.add(y, at_i))
+        for cell, word in zip(_cells(context, b, lane, args[0], INT64, LANE_WORDS), state, strict=True):
+            b.store(word, cell, align=8)
+        return context.get_dummy_value()
+
+    return types.void(lane, KEY, types.int64, types.int64), emit
 
 
 @intrinsic(object)

@@ -58,7 +58,7 @@ def _freeze_alias_table(context: Any, b: Any, kind: Any, table: Any) -> Any:
     return _holding(context, b, kind, context.make_constant_array(b, BUCKETS, table._buckets))
 
 
-def define_opener(stream: Callable[..., Any], seed: Callable[..., None]) -> None:
+def define_opener(stream: Callable[..., Any], seed: Callable[..., Any]) -> None:
     """Make ``stream(key, i, j)`` give a STREAM whose lane the compiled ``seed(lane, key, i, j)`` fills.
 
     Without a `j`, that gets -1.

@@ -1,20 +1,22 @@
-"""The two samplers behind the Poisson, binomial and hypergeometric distributions."""
+"""The samplers shared by the Poisson, binomial and hypergeometric distributions."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, inline, u64
-from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.compile import Array, f64, helper, i64, inline, u64
+from fastrand._core.llvm.generators import fill_bits, next_bits
 from fastrand._core.llvm.intrinsics import fma, horner, stack
+from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import log_unchecked, open_unit
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
-from fastrand._kernels.distributions.tiles import Tile, retried
+from fastrand._kernels.distributions.tiles import ScalarSampler, TileSampler, retried
 
 SMALL_MEAN = 14  # A search costs a step for each count passed; past this, rejection is cheaper.
 SEARCH_WIDTH = 64  # Elements that search together, until the last is done.
 SEARCH_STEPS = 4  # Steps taken in registers between looks at whether it is.
+MOSTLY_ZERO = 0.7  # With this much mass at 0, a branch on it is mostly foreseen.
 NEGLIGIBLE = 2.0**-70  # Far below what 64 random bits can reach.
 
 # fmt: off
@@ -28,6 +30,12 @@ HAT_SLOPE, HAT_OFFSET = 2 * math.sqrt(2 / math.e), 3 - 2 * math.sqrt(3 / math.e)
 
 
 @inline
+def stirling_error(reciprocal: float) -> float:
+    """What Stirling's formula lacks of log Γ(z), from 1 / z."""
+    return reciprocal * horner(reciprocal, STIRLING)
+
+
+@inline
 def factorial_excess(m: float, delta: float) -> float:
     """log((m + delta)! / m!) - delta log(m + 1); infinite if m + delta is negative.
 
@@ -35,17 +43,43 @@ def factorial_excess(m: float, delta: float) -> float:
     """
     z = m + 1.0
     before, after = 1.0 / z, 1.0 / (z + delta)
-    correction = after * horner(after, STIRLING) - before * horner(before, STIRLING)
+    correction = stirling_error(after) - stirling_error(before)
     ratio = fma(delta, before, 1.0)
-    growth = fma(
-        fma(delta, before, 1.0 - ratio), z * after, log_unchecked(ratio)
-    )  # With what rounding took from the ratio.
+    lost = fma(delta, before, 1.0 - ratio)  # What rounding took from the ratio.
+    growth = fma(lost, z * after, log_unchecked(ratio))
     excess = fma(z + delta - 0.5, growth, -delta) + correction
     return excess if z + delta > 0.5 else math.inf
 
 
-def searched(at_zero: Callable[..., float], step: Callable[..., float]) -> Tile:
+def searched(at_zero: Callable[..., float], step: Callable[..., float]) -> tuple[TileSampler, ScalarSampler]:
     """Inversion by counting up from 0. ``step(k, *parameters)`` is P(k + 1) / P(k)."""
+
+    first_mass = tabled(at_zero)
+
+    @inline
+    def advance(k: float, left: float, mass: float, values: Parameters) -> tuple[float, float, int, bool]:
+        """Take a few steps from k, which has this `mass`: (left, the next mass, counts passed, go on?)."""
+        passed, further = 0, True
+        for ahead in range(SEARCH_STEPS):
+            left -= mass
+            mass *= step(k + ahead, *values)
+            further = (left > 0) & (mass > NEGLIGIBLE)
+            passed += further
+        return left, mass, passed, further
+
+    @inline
+    def one(lane: Array, *values: float) -> int:
+        left, mass = open_unit(next_bits(lane)), first_mass(*values)
+        if left <= (mass if mass > MOSTLY_ZERO else 0.0):
+            return 0
+        # Two rounds are always taken: that costs less than a mispredicted branch.
+        left, mass, first, further = advance(0.0, left, mass, values)
+        left, mass, second, further = advance(f64(SEARCH_STEPS), left, mass, values)
+        count, k = first + second, 2.0 * SEARCH_STEPS
+        while further:
+            left, mass, passed, further = advance(k, left, mass, values)
+            count, k = count + passed, k + SEARCH_STEPS
+        return count
 
     @helper
     def tile(stream: Array, out: Array, parameters: Parameters) -> None:
@@ -59,21 +93,25 @@ def searched(at_zero: Callable[..., float], step: Callable[..., float]) -> Tile:
                 searching = False
                 for j in range(min(SEARCH_WIDTH, out.size - start)):
                     i = u64(start + j)
-                    remaining, following, passed = left[i], mass[i], 0
-                    for ahead in range(SEARCH_STEPS):
-                        remaining -= following
-                        following *= step(k + ahead, *at(parameters, i))
-                        further = (remaining > 0) & (following > NEGLIGIBLE)
-                        passed += further
-                    following = following if further else 0.0
-                    left[i], mass[i], out[i] = remaining, following, out[i] + passed
+                    left[i], following, passed, further = advance(k, left[i], mass[i], at(parameters, i))
+                    mass[i], out[i] = following if further else 0.0, out[i] + passed
                     searching |= further
                 k += SEARCH_STEPS
 
-    return tile
+    return tile, one
 
 
-def ratio_of_uniforms(summary: Callable[..., tuple[float, float, float]], log_relative: Callable[..., float]) -> Tile:
+@inline
+def _candidate(bits: int, height: float, shift: float, variance: float) -> float:
+    """Its distance from the mode. The limits are rejected anyway, and keep its conversion to an integer defined."""
+    width = fma(math.sqrt(variance + 0.5), HAT_SLOPE, HAT_OFFSET)
+    delta: float = np.floor(fma(width, (open_unit(bits) - 0.5) / height, shift + 0.5))
+    return min(max(delta, -(2.0**52)), 2.0**52)
+
+
+def ratio_of_uniforms(
+    summary: Callable[..., tuple[float, float, float]], log_relative: Callable[..., float]
+) -> tuple[TileSampler, ScalarSampler]:
     """Stadlober's rejection (1990), which accepts about 7 candidates in 10.
 
     ``summary(*parameters)`` is the mode, the mean minus the mode, and the variance.
@@ -89,9 +127,7 @@ def ratio_of_uniforms(summary: Callable[..., tuple[float, float, float]], log_re
         fill_bits(stream, bits, out.size)
         for i in range(out.size):
             mode, shift, variance = summary(*at(parameters, i))
-            width = fma(math.sqrt(variance + 0.5), HAT_SLOPE, HAT_OFFSET)
-            delta = np.floor(fma(width, (open_unit(bits[i]) - 0.5) / heights[i], shift + 0.5))
-            deltas[i] = min(max(delta, -(2.0**52)), 2.0**52)  # Rejected anyway; this keeps the conversion defined.
+            deltas[i] = _candidate(bits[i], heights[i], shift, variance)
             out[i] = i64(mode) + i64(deltas[i])
         for i in range(out.size):
             heights[i] = 2.0 * log_unchecked(heights[i])
@@ -99,4 +135,13 @@ def ratio_of_uniforms(summary: Callable[..., tuple[float, float, float]], log_re
             mode = summary(*at(parameters, i))[0]
             rejected[i] = heights[i] > log_relative(mode, deltas[i], *at(parameters, i))
 
-    return retried(propose)
+    @inline
+    def one(lane: Array, *values: float) -> int:
+        mode, shift, variance = summary(*values)
+        while True:
+            height = open_unit(next_bits(lane))
+            delta = _candidate(next_bits(lane), height, shift, variance)
+            if not 2.0 * log_unchecked(height) > log_relative(mode, delta, *values):
+                return i64(mode) + i64(delta)
+
+    return retried(propose), one

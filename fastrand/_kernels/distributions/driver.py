@@ -1,36 +1,37 @@
-"""The one driver: blocks, broadcast parameters and output types, for every distribution."""
+"""The one driver: blocks, broadcast parameters and output types, for every distribution.
+
+All drawing is done by *fillers*, which are reached by address and have one signature:
+``filler(key, block, operands, out, size)`` fills one block of the `size` values at `out`, and
+returns FILLED or a fault. With an `out` of 0 it only tests the parameters.
+
+A filler tests its own copy of the parameters just before it uses them. So it is safe from an
+array that changes meanwhile, and a large draw needs no pass of its own for the test.
+"""
 
 import functools
-import math
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
+import numba
 import numpy as np
 
-from fastrand._core.compile import (
-    Array,
-    by_address,
-    entry,
-    f64,
-    helper,
-    i64,
-    inline,
-    u64,
-)
-from fastrand._core.llvm.generators import key_from, open_stream
-from fastrand._core.llvm.intrinsics import call, reinterpret, stack
+from fastrand._core.compile import Address, Array, by_address, helper, i64, inline, u64
+from fastrand._core.llvm.generators import KEY, LANE_WORDS, open_stream, seed_lane
+from fastrand._core.llvm.intrinsics import address_of, call, memory_at, stack
 from fastrand._core.streams import Key
 from fastrand._core.tasks import DONE, runs
-from fastrand._kernels.distributions.parameters import STEP, Parameters, at, blank, for_each
-from fastrand._kernels.distributions.tiles import Tile
+from fastrand._kernels.distributions.parameters import STEP, Operand, at, blank, for_each, read_operands
+from fastrand._kernels.distributions.spec import Distribution
 
 BLOCK = 16_384  # Values per stream; fixed, so that the output ignores the thread count.
+FILLED, REFUSED, OVERFLOWED = range(3)
 
 # The dtypes in which array parameters are read without a copy.
 ENCODINGS = np.float64, np.float32, np.int64, np.int32
-# A parameter among arrays: its bytes, its place in ENCODINGS, how many elements in a row share each
-# of its values, and a number of the type that the tile takes. With no bytes, that number is its value.
-Source: TypeAlias = tuple[Array, int, int, float]
+FLOAT64, FLOAT32, INT64, INT32 = range(4)
+
+
+def filler_address(filler: by_address) -> Address:
+    return filler.address(KEY, *[numba.int64] * 4)
 
 
 @inline
@@ -53,22 +54,22 @@ def _spread(target: Array, values: Array, repeat: int, start: int, count: int) -
 
 
 @helper
-def load(target: Array, source: Source, start: int, count: int) -> None:
+def load(target: Array, operand: Operand, start: int, count: int) -> None:
     """Copy the values of one parameter for elements `start` onwards."""
-    data, encoding, repeat, number = source
-    if data.size == 0:
+    data, length, encoding, repeat, number = operand
+    if length == 0:
         for i in range(count):
             target[i] = number
         return
-    if encoding == 0:
-        _spread(target, reinterpret(data, np.float64), repeat, start, count)
-    elif encoding == 1:
-        _spread(target, reinterpret(data, np.float32), repeat, start, count)
-    elif encoding == 2:
-        _spread(target, reinterpret(data, np.int64), repeat, start, count)
+    if encoding == FLOAT64:
+        _spread(target, memory_at(data, length, np.float64), repeat, start, count)
+    elif encoding == FLOAT32:
+        _spread(target, memory_at(data, length, np.float32), repeat, start, count)
+    elif encoding == INT64:
+        _spread(target, memory_at(data, length, np.int64), repeat, start, count)
     else:
-        _spread(target, reinterpret(data, np.int32), repeat, start, count)
-    done = repeat * (data.size // (4 if encoding % 2 else 8))
+        _spread(target, memory_at(data, length, np.int32), repeat, start, count)
+    done = repeat * length
     while done < count:  # A short period: double it until the tile is full.
         for i in range(min(done, count - done)):
             target[u64(done + i)] = target[u64(i)]
@@ -76,20 +77,33 @@ def load(target: Array, source: Source, start: int, count: int) -> None:
 
 
 @functools.cache
-def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
-    """The function that fills one block. If `narrow`, the tile fills `working` scratch that is then converted.
-
-    It returns 1 if an integer did not fit.
-    """
-    exact = np.issubdtype(working, np.integer)
+def block_filler(distribution: Distribution, dtype: np.dtype[Any], varying: bool) -> Address:
+    """The filler for plain parameters, or for `varying` ones. A tile that cannot make `dtype` fills scratch."""
+    tile, refuses, working, asked = distribution.tile, distribution.refuses, distribution.dtypes[dtype], dtype.type
+    narrow, exact = dtype != working, np.issubdtype(working, np.integer)
+    model = tuple((0, 0, 0, 0, zero) if varying else zero for zero in distribution.zeros)
 
     @by_address
-    def fill_block(key: Key, block: int, sources: Parameters, out: Array) -> int:
-        stream, parameters, wide = open_stream(key, block), blank(sources), stack(STEP, working)
-        overflow = False
-        for start in range(block * BLOCK, min(out.size, (block + 1) * BLOCK), STEP):
-            target = out[start : start + STEP]
-            for_each(load, parameters, sources, (start, target.size))
+    def fill_block(key: Key, block: int, address: Address, out: Address, size: int) -> int:
+        operands = read_operands(address, model)
+        parameters = blank(operands)
+        if not varying:
+            if refuses(at(parameters, 0)):
+                return i64(REFUSED)
+            if not out:
+                return i64(FILLED)
+        stream, wide, overflow = open_stream(key, block), stack(STEP, working), False
+        for start in range(block * BLOCK, min(size, (block + 1) * BLOCK), STEP):
+            target = memory_at(out, size, asked)[start : start + STEP]
+            if varying:
+                for_each(load, parameters, operands, (start, target.size))
+                refused = False
+                for i in range(target.size):
+                    refused |= refuses(at(parameters, i))
+                if refused:
+                    return i64(REFUSED)
+                if not out:
+                    continue
             if narrow:
                 tile(stream, wide[: target.size], parameters)
                 for i in range(target.size):
@@ -98,57 +112,37 @@ def block_filler(tile: Tile, working: Any, narrow: bool) -> by_address:
                         overflow |= i64(target[i]) != wide[i]
             else:
                 tile(stream, target, parameters)
-        return i64(overflow)
+        return i64(OVERFLOWED if overflow else FILLED)
 
-    return fill_block
+    return filler_address(fill_block)
 
 
 @functools.cache
-def block_checker(relation: Callable[..., Any]) -> by_address:
-    """A block function that fills nothing, and returns 1 if the parameters break a relation. `sizes[0]` is how many."""
-    broken = inline(relation)
+def scalar_filler(distribution: Distribution) -> Address:
+    """The filler that draws one value with the scalar sampler, as a float64 or an int64."""
+    one, refuses, model = distribution.one, distribution.refuses, distribution.zeros
+    wide = np.float64 if distribution.default_dtype.kind == "f" else np.int64
 
     @by_address
-    def check_block(key: Key, block: int, sources: Parameters, sizes: Array) -> int:
-        parameters, faults = blank(sources), False
-        for start in range(block * BLOCK, min(sizes[0], (block + 1) * BLOCK), STEP):
-            count = min(STEP, sizes[0] - start)
-            for_each(load, parameters, sources, (start, count))
-            for i in range(count):
-                faults |= broken(*at(parameters, i))
-        return i64(faults)
+    def fill_one(key: Key, block: int, address: Address, out: Address, size: int) -> int:
+        parameters, lane = read_operands(address, model), stack(LANE_WORDS, np.uint64)
+        if refuses(parameters):
+            return i64(REFUSED)
+        if out:
+            seed_lane(lane, key, 0, 0)
+            memory_at(out, 1, wide)[0] = one(lane, *parameters)
+        return i64(FILLED)
 
-    return check_block
-
-
-@entry
-def fill_short(source: int, filler: int, sources: Parameters, out: Array) -> int:
-    """Take a key and fill one block, in a single trip from Python."""
-    return call(filler, (key_from(source), 0, sources, out))
+    return filler_address(fill_one)
 
 
 @runs
-def fill_blocks(first: int, stop: int, _: Array, key: Array, filler: int, sources: Parameters, out: Array) -> int:
-    """The fault is the first block whose function returns 1."""
+def fill_blocks(
+    first: int, stop: int, _: Array, key: Array, filler: Address, operands: Array, out: Address, size: int
+) -> int:
+    """The fault is the filler's own, not a position."""
     for block in range(first, stop):
-        if call(filler, ((key[0], key[1]), block, sources, out)):
-            return block
-    return DONE
-
-
-@inline
-def _is_outside(x: float, low: float, high: float, nan: bool) -> bool:
-    below = (x < low) | ((x == low) & (math.copysign(1.0, x) < math.copysign(1.0, low)))
-    return below | (x > high) | ((x != x) & (not nan))
-
-
-@runs
-def first_outside(first: int, stop: int, _: Array, values: Array, low: float, high: float, nan: bool) -> int:
-    """The fault is the position of the first value outside a `Domain`. A task is a value."""
-    part, faults = values[first:stop], False
-    for i in range(part.size):  # With no early exit this vectorises.
-        faults |= _is_outside(f64(part[i]), low, high, nan)
-    for i in range(part.size if faults else 0):
-        if _is_outside(f64(part[i]), low, high, nan):
-            return first + i
+        fault = call(filler, ((key[0], key[1]), block, address_of(operands), out, size))
+        if fault != FILLED:
+            return fault
     return DONE

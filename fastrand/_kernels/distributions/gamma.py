@@ -10,13 +10,16 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, f32, f64, helper, i32, i64, inline, u32, u64
-from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.generators import fill_bits, next_bits
+from fastrand._core.llvm.hints import likely
 from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma, like, stack, word_type
+from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import LN2, TINY, exp, log, log_unchecked, log_unit, open_unit
 from fastrand._kernels.distributions.normal import fill_normals
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at, derived
 from fastrand._kernels.distributions.spec import (
     GREATEST,
+    LEAST,
     NATIVE_FLOATS,
     NON_NEGATIVE,
     POSITIVE,
@@ -25,8 +28,9 @@ from fastrand._kernels.distributions.spec import (
     Domain,
 )
 from fastrand._kernels.distributions.tiles import find_flagged, pad_positions, retried
+from fastrand._kernels.distributions.ziggurat import standard_exponential, standard_normal
 
-TINY_32, TINY_16 = 2.0**-126, 2.0**-14
+LEAST_32, TINY_16 = 2.0**-149, 2.0**-14
 
 
 @inline
@@ -79,6 +83,21 @@ def _propose(stream: Array, out: Array, parameters: Parameters, rejected: Array)
 cubes = retried(_propose)
 
 
+@helper
+def _fails_exactly(x: float, v: float, d: float, bits: int) -> bool:
+    return is_rejected(x, v, d, log_unit(bits))
+
+
+@inline
+def one_cube(lane: Array, shape: float) -> float:
+    d = centre(shape)
+    while True:
+        x, bits = standard_normal(lane), next_bits(lane)
+        v, bound = candidate(x, d)
+        if likely(open_unit(bits) < bound) or not _fails_exactly(x, v, d, bits):
+            return v
+
+
 @inline
 def survey(shape: float | Array, count: int) -> tuple[bool, bool]:
     """Whether any shape is below 1, and whether all are exactly 1."""
@@ -95,6 +114,13 @@ def _split_off_twos(x: float) -> tuple[float, float]:
     """(k, x / 2^k) for x >= 0, with k = 0 if x is below 2, and else as near log2(x) as can be."""
     k = min(max(i64(bits_from_float(x) >> u64(52)) - 1023, 0), 1022)
     return f64(i32(k)), x * float_from_bits(u64(1023 - k) << u64(52))
+
+
+@inline
+def _boost(log_u: float, shape: float, scale: float) -> tuple[float, float]:
+    """(a, b) such that a cube times a exp(b) is the draw, for a shape below 1."""
+    twos, rest = _split_off_twos(centre(shape) * scale)
+    return rest, fma(log_u, 1.0 / shape, twos * LN2)
 
 
 @helper
@@ -114,8 +140,8 @@ def gamma(stream: Array, out: Array, parameters: Parameters) -> None:
             exponents[i] = log_unit(bits[i])
         for i in range(out.size):
             shape, scale = at(parameters, i)
-            twos, rest = _split_off_twos(centre(shape) * scale if shape < 1 else 1.0)
-            exponents[i] = fma(exponents[i], 1.0 / shape, twos * LN2) if shape < 1 else like(out, 0)
+            rest, exponent = _boost(exponents[i], shape, scale)
+            exponents[i] = exponent if shape < 1 else like(out, 0)
             out[i] *= rest if shape < 1 else centre(shape) * scale
         for i in range(out.size):
             out[i] *= exp(exponents[i])
@@ -123,6 +149,17 @@ def gamma(stream: Array, out: Array, parameters: Parameters) -> None:
         for i in range(out.size):
             shape, scale = at(parameters, i)
             out[i] *= centre(shape) * scale
+
+
+@tabled
+def one_gamma(lane: Array, shape: float, scale: float) -> float:
+    if shape == 1:
+        return scale * standard_exponential(lane)
+    v = one_cube(lane, shape)
+    if shape < 1:
+        rest, exponent = _boost(-standard_exponential(lane), shape, scale)
+        return v * rest * exp(exponent)
+    return v * (centre(shape) * scale)
 
 
 @helper
@@ -138,6 +175,12 @@ def loggamma(stream: Array, out: Array, parameters: Parameters) -> None:
             out[i] += log_unit(bits[i]) / shape if shape < 1 else 0.0
 
 
+@tabled
+def one_loggamma(lane: Array, shape: float) -> float:
+    logarithm = log(one_cube(lane, shape) * centre(shape))
+    return logarithm - standard_exponential(lane) / shape if shape < 1 else logarithm
+
+
 @inline
 def halve(x: float) -> float:
     return 0.5 * x
@@ -149,15 +192,20 @@ def chisquare(stream: Array, out: Array, parameters: Parameters) -> None:
 
 
 @inline
+def one_chisquare(lane: Array, df: float) -> float:
+    return one_gamma(lane, halve(df), 2.0)
+
+
+@inline
 def _reciprocal(x: float) -> float:
     return 1.0 / x
 
 
 @helper
 def rate_gamma(stream: Array, out: Array, parameters: Parameters) -> None:
-    """Gamma by shape and rate, never below the smallest normal number."""
+    """Gamma by shape and rate, never 0."""
     gamma(stream, out, (parameters[0], derived(_reciprocal, (parameters[1],), out.size)))
-    floor = like(out, TINY if out.itemsize == 8 else TINY_32)
+    floor = like(out, LEAST if out.itemsize == 8 else LEAST_32)
     for i in range(out.size):
         out[i] = floor if out[i] < floor else out[i]
 
@@ -168,14 +216,17 @@ def rate_gamma_16(stream: Array, out: Array, parameters: Parameters) -> None:
     wide = stack(TILE, np.float32)
     rate_gamma(stream, wide[: out.size], parameters)
     for i in range(out.size):
-        bits = bits_from_float(f32(TINY_16) if wide[i] < f32(TINY_16) else wide[i])
+        bits = bits_from_float(wide[i])
         nearest_even = u32(bits + u32(0xFFF) + ((bits >> u32(13)) & u32(1))) >> u32(13)
-        out[i] = min(u32(nearest_even - u32((127 - 15) << 10)), u32(0x7C00))
+        normal = min(u32(nearest_even - u32((127 - 15) << 10)), u32(0x7C00))
+        # Above 1/2, a float32 has the spacing of float16's subnormals.
+        subnormal = max(u32(bits_from_float(wide[i] + f32(0.5)) - bits_from_float(f32(0.5))), u32(1))
+        out[i] = subnormal if wide[i] < f32(TINY_16) else normal
 
 
-GAMMA = Distribution(gamma, 2, {"shape": NON_NEGATIVE, "scale": NON_NEGATIVE}, dtypes=NATIVE_FLOATS)
-LOGGAMMA = Distribution(loggamma, 2.5, {"shape": NON_NEGATIVE})
-CHISQUARE = Distribution(chisquare, 2, {"df": POSITIVE}, dtypes=NATIVE_FLOATS)
+GAMMA = Distribution(gamma, one_gamma, 2, {"shape": NON_NEGATIVE, "scale": NON_NEGATIVE}, dtypes=NATIVE_FLOATS)
+LOGGAMMA = Distribution(loggamma, one_loggamma, 2.5, {"shape": NON_NEGATIVE})
+CHISQUARE = Distribution(chisquare, one_chisquare, 2, {"df": POSITIVE}, dtypes=NATIVE_FLOATS)
 _SHAPE_AND_RATE = {"alpha": POSITIVE_FINITE, "beta": Domain("positive and finite, and not subnormal", TINY, GREATEST)}
-RATE_GAMMA = Distribution(rate_gamma, 2, _SHAPE_AND_RATE, dtypes=NATIVE_FLOATS)
-RATE_GAMMA_16 = Distribution(rate_gamma_16, 2, _SHAPE_AND_RATE, dtypes={np.uint16: np.uint16})
+RATE_GAMMA = Distribution(rate_gamma, None, 2, _SHAPE_AND_RATE, dtypes=NATIVE_FLOATS)
+RATE_GAMMA_16 = Distribution(rate_gamma_16, None, 2, _SHAPE_AND_RATE, dtypes={np.uint16: np.uint16})

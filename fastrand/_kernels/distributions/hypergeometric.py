@@ -50,7 +50,9 @@ def _log_relative(mode: float, delta: float, good: float, bad: float, n: float) 
     return delta * slope - growing - factorial_excess(good_left, -delta) - factorial_excess(bad_drawn, -delta)
 
 
-_count_rarer = by_regime(_is_small, searched(_at_zero, _step), ratio_of_uniforms(_summary, _log_relative))
+_search, _search_one = searched(_at_zero, _step)
+_reject, _reject_one = ratio_of_uniforms(_summary, _log_relative)
+_count_rarer = by_regime(_is_small, _search, _reject)
 
 
 @inline
@@ -68,14 +70,25 @@ def _smaller_part(good: int, bad: int, n: int) -> float:
     return f64(min(n, good + bad - n))
 
 
+@inline
+def _good_drawn(count: int, good: int, bad: int, n: int) -> int:
+    """From the `count` of the rarer colour in the smaller part."""
+    rarer_drawn = min(good, bad) - count if 2 * n > good + bad else count
+    return n - rarer_drawn if good > bad else rarer_drawn
+
+
 @helper
 def hypergeometric(stream: Array, out: Array, parameters: Parameters) -> None:
     rarer, commoner = derived(_rarer, parameters, out.size), derived(_commoner, parameters, out.size)
     _count_rarer(stream, out, (rarer, commoner, derived(_smaller_part, parameters, out.size)))
     for i in range(out.size):
-        good, bad, n = at(parameters, i)
-        rarer_drawn = min(good, bad) - out[i] if 2 * n > good + bad else out[i]
-        out[i] = n - rarer_drawn if good > bad else rarer_drawn
+        out[i] = _good_drawn(out[i], *at(parameters, i))
+
+
+@inline
+def one_hypergeometric(lane: Array, good: int, bad: int, n: int) -> int:
+    urn = _rarer(good, bad, n), _commoner(good, bad, n), _smaller_part(good, bad, n)
+    return _good_drawn(_search_one(lane, *urn) if _is_small(*urn) else _reject_one(lane, *urn), good, bad, n)
 
 
 @inline
@@ -86,6 +99,7 @@ def _table_mode(good: int, bad: int, n: int) -> float:
 _BALLS = Domain(f"between 0 and {MAX_BALLS}", 0.0, float(MAX_BALLS), dtype=np.int64)
 HYPERGEOMETRIC = Distribution(
     hypergeometric,
+    one_hypergeometric,
     8,
     {"ngood": _BALLS, "nbad": _BALLS, "nsample": COUNT},
     Relation(lambda ngood, nbad, nsample: ngood + nbad < nsample, "ngood + nbad < nsample"),

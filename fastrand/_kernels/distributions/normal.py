@@ -1,7 +1,7 @@
 """The normal distribution by Box and Muller (1958), and those that are a formula of one normal.
 
-The ziggurat's table lookups and rare slow path do not vectorise; this does. It reaches 8.5
-standard deviations, or 6.7 in float32.
+The ziggurat's table lookups and rare slow path do not vectorise, so it serves only the scalar
+samplers. Box and Muller reach 8.5 standard deviations, or 6.7 in float32.
 """
 
 import math
@@ -9,12 +9,15 @@ import math
 import numpy as np
 
 from fastrand._core.compile import Array, helper, inline, u64
-from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.generators import fill_bits, next_bits
+from fastrand._core.llvm.hints import choose
 from fastrand._core.llvm.intrinsics import fma, like, stack, word_type
+from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import exp, log_unit, open_unit, point_on_circle
 from fastrand._kernels.distributions.parameters import TILE, Parameters, at
 from fastrand._kernels.distributions.spec import ANY, NATIVE_FLOATS, NON_NEGATIVE, POSITIVE, Distribution
 from fastrand._kernels.distributions.tiles import padded
+from fastrand._kernels.distributions.ziggurat import standard_normal
 
 
 @inline
@@ -44,6 +47,11 @@ def normal(stream: Array, out: Array, parameters: Parameters) -> None:
         out[i] = fma(scale, normals[i], loc)  # In float64, since the parameters may not fit float32.
 
 
+@inline
+def one_normal(lane: Array, loc: float, scale: float) -> float:
+    return fma(scale, standard_normal(lane), loc)
+
+
 @helper
 def lognormal(stream: Array, out: Array, parameters: Parameters) -> None:
     normal(stream, out, parameters)
@@ -51,19 +59,33 @@ def lognormal(stream: Array, out: Array, parameters: Parameters) -> None:
         out[i] = exp(out[i])
 
 
+@tabled
+def one_lognormal(lane: Array, mean: float, sigma: float) -> float:
+    return exp(one_normal(lane, mean, sigma))
+
+
+@inline
+def _wald(x: float, bits: int, mean: float, scale: float) -> float:
+    """Michael, Schucany and Haas (1976), with the larger root, which does not cancel."""
+    y = x * x * (0.5 * mean / scale)
+    root = 1.0 + y + (math.sqrt(y * (y + 2.0)) if y < 1e100 else y)
+    return choose(open_unit(bits) * (root + 1.0) < 1.0, mean * root, mean / root)
+
+
 @helper
 def wald(stream: Array, out: Array, parameters: Parameters) -> None:
-    """Michael, Schucany and Haas (1976), with the larger root, which does not cancel."""
     normals, bits = stack(TILE, np.float64), stack(TILE, np.uint64)
     fill_normals(stream, normals, out.size)
     fill_bits(stream, bits, out.size)
     for i in range(out.size):
-        mean, scale = at(parameters, i)
-        y = normals[i] * normals[i] * (0.5 * mean / scale)
-        root = 1.0 + y + (math.sqrt(y * (y + 2.0)) if y < 1e100 else y)
-        out[i] = mean * root if open_unit(bits[i]) * (root + 1.0) < 1.0 else mean / root
+        out[i] = _wald(normals[i], bits[i], *at(parameters, i))
 
 
-NORMAL = Distribution(normal, 1, {"loc": ANY, "scale": NON_NEGATIVE}, dtypes=NATIVE_FLOATS)
-LOGNORMAL = Distribution(lognormal, 1.5, {"mean": ANY, "sigma": NON_NEGATIVE})
-WALD = Distribution(wald, 2, {"mean": POSITIVE, "scale": POSITIVE})
+@inline
+def one_wald(lane: Array, mean: float, scale: float) -> float:
+    return _wald(standard_normal(lane), next_bits(lane), mean, scale)
+
+
+NORMAL = Distribution(normal, one_normal, 1, {"loc": ANY, "scale": NON_NEGATIVE}, dtypes=NATIVE_FLOATS)
+LOGNORMAL = Distribution(lognormal, one_lognormal, 1.5, {"mean": ANY, "sigma": NON_NEGATIVE})
+WALD = Distribution(wald, one_wald, 2, {"mean": POSITIVE, "scale": POSITIVE})

@@ -5,16 +5,32 @@ intrinsics hide the difference, so one source compiles to both forms; with plain
 moves whatever depends on them alone out of the loop.
 """
 
+import functools
 from typing import Any, TypeAlias
 
+from llvmlite import ir
 from numba import types
 
-from fastrand._core.llvm.emit import Definition, for_range, get_item_pointer, intrinsic, stack_array, unpack_tuple
+from fastrand._core.llvm.compiler import TypingError
+from fastrand._core.llvm.emit import (
+    INT64,
+    Definition,
+    for_range,
+    get_item_pointer,
+    intrinsic,
+    stack_array,
+    unpack_tuple,
+)
 
 STEP = 512  # Values in flight; the scratch arrays of a tile together fit in L1.
 TILE = STEP + 64  # The length of scratch arrays, with room for a rejection sampler's spare candidates.
 
 Parameters: TypeAlias = tuple[Any, ...]
+# A parameter as a filler receives it: an array's address and length, its place in `driver.ENCODINGS`, how many
+# elements in a row share each of its values, and a number of the type that the tile takes. With a length of 0,
+# that number is its value.
+Operand: TypeAlias = tuple[int, int, int, int, float]
+OPERAND_WORDS = 5
 
 
 def _varies(kind: Any) -> bool:
@@ -73,10 +89,73 @@ def derived(typing: Any, function: Any, parameters: Any, count: Any) -> Definiti
 
 
 @intrinsic(tuple[Any, ...])
+def read_operands(_: Any, address: Any, model: Any) -> Definition:
+    """The operands at `address`, typed like `model`: each a whole `Operand`, or only its number."""
+    kinds = [types.unliteral(kind) for kind in model]
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        values = []
+        for k, kind in enumerate(kinds):
+            word = k * OPERAND_WORDS + (0 if isinstance(kind, types.BaseTuple) else OPERAND_WORDS - 1)
+            cell = b.inttoptr(b.add(args[0], INT64(8 * word)), context.get_value_type(kind).as_pointer())
+            values.append(b.load(cell))
+        return context.make_tuple(b, sig.return_type, values)
+
+    return types.Tuple(kinds)(types.intp, model), emit
+
+
+@intrinsic(tuple[Any, ...])
+def converted(_: Any, values: Any, model: Any) -> Definition:
+    """Numbers in the types of `model`. -0.0 becomes 0.0, and a float that fits no int64 becomes the least."""
+    if not all(isinstance(kind, types.Integer | types.Float | types.Boolean) for kind in values):
+        raise TypingError(f"a distribution's parameters must be real numbers, not {values}")
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        results = []
+        for value, kind, wanted in zip(unpack_tuple(b, args[0]), values, model, strict=True):
+            result = context.cast(b, value, kind, wanted)
+            if wanted == types.float64:
+                result = b.fadd(result, result.type(0.0))
+            elif isinstance(kind, types.Float):
+                fits = b.and_(
+                    b.fcmp_ordered(">", value, value.type(-(2.0**63))), b.fcmp_ordered("<", value, value.type(2.0**63))
+                )
+                result = b.select(fits, result, INT64(-(2**63)))
+            results.append(result)
+        return context.make_tuple(b, model, results)
+
+    return model(values, model), emit
+
+
+@intrinsic(bool)
+def any_outside(_: Any, values: Any, limits: Any) -> Definition:
+    """Whether any number is outside its (low, high, whether NaN is allowed), as `Domain` means them. No branches."""
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        found = ir.IntType(1)(False)
+        for x, bounds in zip(unpack_tuple(b, args[0]), unpack_tuple(b, args[1]), strict=True):
+            low, high, nan = unpack_tuple(b, bounds)
+            if x.type == INT64:
+                faults = [b.icmp_signed("<", x, low), b.icmp_signed(">", x, high)]
+            else:
+                is_minus_zero = b.icmp_signed("==", b.bitcast(x, INT64), INT64(-(2**63)))
+                faults = [
+                    b.fcmp_ordered("<", x, low),
+                    b.fcmp_ordered(">", x, high),
+                    b.and_(b.fcmp_unordered("uno", x, x), b.not_(nan)),
+                    b.and_(is_minus_zero, b.icmp_signed("==", b.bitcast(low, INT64), INT64(0))),
+                ]
+            found = functools.reduce(b.or_, faults, found)
+        return found
+
+    return types.boolean(values, limits), emit
+
+
+@intrinsic(tuple[Any, ...])
 def blank(_: Any, parameters: Any) -> Definition:
     """The same parameters, with fresh scratch space in place of each that varies.
 
-    A tuple among them is the driver's description of an array; it ends with a number of the tile's type.
+    An `Operand` among them varies.
     """
     kinds = [types.Array(p[-1], 1, "C") if isinstance(p, types.BaseTuple) else p for p in parameters]
 

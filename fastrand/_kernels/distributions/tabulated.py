@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from fastrand._core.compile import Array, i64, inline, serial, u64
+from fastrand._core.compile import Address, Array, i64, inline, serial, u64
 from fastrand._core.inputs import frozen
+from fastrand._core.llvm.intrinsics import memory_at
 from fastrand._kernels.common.alias import build_table, toss
 from fastrand._kernels.distributions.counting import NEGLIGIBLE
-from fastrand._kernels.distributions.spec import COUNTS, Distribution
+from fastrand._kernels.distributions.spec import BITS, COUNTS, Distribution
 from fastrand._kernels.distributions.tiles import from_bits
 
 MOST_ENTRIES = 2**16  # A longer table would leave the cache.
@@ -49,14 +50,16 @@ def tabulator(mode: Callable[..., float], step: Callable[..., float], least: int
         padded[:count] = weights[:count]
         entries = np.empty(padded.size, np.uint64)
         build_table(frozen(padded), total, entries, np.empty(padded.size, np.uint32))
-        return frozen(entries), first  # Being read-only marks it as one parameter, not one for each element.
+        return entries, first
 
     return tabulate
 
 
 @inline
-def tabulated(bits: int, entries: Array, first: int) -> int:
-    return first + toss(entries, bits & u64(entries.size - 1), bits)
+def tabulated(bits: int, entries: Address, length: int, first: int) -> int:
+    return first + toss(memory_at(entries, length, np.uint64), bits & u64(length - 1), bits)
 
 
-TABULATED = Distribution(from_bits(tabulated), 0.6, {}, dtypes=COUNTS)
+TABULATED = Distribution(
+    from_bits(tabulated), None, 0.6, dict.fromkeys(["entries", "length", "first"], BITS), dtypes=COUNTS
+)

@@ -1,6 +1,7 @@
-"""Ways to build a tile function.
+"""Ways to build a tile sampler.
 
-A tile function ``tile(stream, out, parameters)`` fills `out`, which has 1 to STEP elements.
+Each law has two samplers, which share its formulas and tests. The scalar one, ``one(lane, *parameters)``,
+returns a value. The tile one, ``tile(stream, out, parameters)``, fills `out`, which has 1 to STEP elements.
 Its loops have no branches, so that LLVM vectorises them. A logarithm or exponential that feeds
 another gets a loop of its own: the CPU overlaps the iterations of short loops, but not of long ones.
 """
@@ -11,11 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastrand._core.compile import Array, by_type, helper, inline, u64
-from fastrand._core.llvm.generators import fill_bits
+from fastrand._core.llvm.generators import fill_bits, next_bits
 from fastrand._core.llvm.intrinsics import count_ones, flag_mask, stack, trailing_zeros, word_type
 from fastrand._kernels.distributions.parameters import TILE, Parameters, are_plain, at, blank, for_each
 
-Tile: TypeAlias = Callable[[Array, Array, Parameters], None]
+TileSampler: TypeAlias = Callable[[Array, Array, Parameters], None]
+ScalarSampler: TypeAlias = Callable[..., Any]
 Proposal: TypeAlias = Callable[[Array, Array, Parameters, Array], None]
 
 # Short loops are padded to a multiple of this, since a leftover element costs as much as a whole vector.
@@ -61,7 +63,7 @@ def gather(target: Array, source: Array, positions: Array, count: int) -> None:
         target[i] = source[positions[i]]
 
 
-def from_bits(transform: Callable[..., Any], *stages: Callable[..., Any], native: bool = False) -> Tile:
+def from_bits(transform: Callable[..., Any], *stages: Callable[..., Any], native: bool = False) -> TileSampler:
     """The tile that gives ``transform(bits, *parameters)``, with a uint64 for each element.
 
     If `native`, a float32 output gets a uint32 instead. Each of the `stages` then replaces a value
@@ -89,7 +91,12 @@ def from_bits(transform: Callable[..., Any], *stages: Callable[..., Any], native
     return tile
 
 
-def retried(propose: Proposal) -> Tile:
+def both_from_bits(transform: Callable[..., Any], native: bool = False) -> tuple[TileSampler, ScalarSampler]:
+    """`from_bits`, and the scalar sampler of the same formula."""
+    return from_bits(transform, native=native), inline(lambda lane, *values: transform(next_bits(lane), *values))
+
+
+def retried(propose: Proposal) -> TileSampler:
     """The tile of a rejection sampler.
 
     ``propose(stream, out, parameters, rejected)`` makes one candidate for each element and flags
@@ -130,7 +137,7 @@ def retried(propose: Proposal) -> Tile:
     return by_type(lambda stream, out, parameters: from_spares if are_plain(parameters) else in_place, from_spares)
 
 
-def by_regime(is_first: Callable[..., bool], first: Tile, second: Tile) -> Tile:
+def by_regime(is_first: Callable[..., bool], first: TileSampler, second: TileSampler) -> TileSampler:
     """The tile that uses `first` where ``is_first(*parameters)``, and `second` elsewhere."""
 
     @helper

@@ -15,7 +15,7 @@ from fastrand._kernels.distributions.spec import (
     Distribution,
     Relation,
 )
-from fastrand._kernels.distributions.tiles import from_bits
+from fastrand._kernels.distributions.tiles import both_from_bits
 
 
 def _random_32(bits: int) -> float:
@@ -71,9 +71,9 @@ def bernoulli(bits: int, p: float) -> bool:
     return unit(bits) < p
 
 
-RANDOM = Distribution(from_bits(random, native=True), 0.4, {}, dtypes=NATIVE_FLOATS)
+RANDOM = Distribution(*both_from_bits(random, native=True), 0.4, {}, dtypes=NATIVE_FLOATS)
 UNIFORM = Distribution(
-    from_bits(uniform, native=True),
+    *both_from_bits(uniform, native=True),
     0.5,
     {"low": ANY, "high": ANY},
     Relation(lambda low, high: (abs(high - low) <= GREATEST) ^ True, "high - low must be finite", OverflowError),
@@ -81,7 +81,7 @@ UNIFORM = Distribution(
     dtypes=NATIVE_FLOATS,
 )
 BERNOULLI = Distribution(
-    from_bits(bernoulli),
+    *both_from_bits(bernoulli),
     0.3,
     {"p": PROBABILITY},
     dtypes={dtype: dtype for dtype in (np.bool_, *NATIVE_FLOATS, *INTEGER_TYPES)},

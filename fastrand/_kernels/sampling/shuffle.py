@@ -9,7 +9,7 @@ import numpy as np
 from fastrand._core import scratch
 from fastrand._core.compile import Array, entry, helper, i64, inline, u64
 from fastrand._core.inputs import frozen
-from fastrand._core.llvm.generators import fill_bits, key_from, open_lane, open_stream
+from fastrand._core.llvm.generators import fill_bits, open_lane, open_stream
 from fastrand._core.llvm.intrinsics import stack
 from fastrand._core.streams import Key, fold_in
 from fastrand._core.tasks import DONE, blocks, runs, step
@@ -33,7 +33,7 @@ def _insert(source: Array, out: Array, here: int, place: int) -> None:
 
 
 @helper
-def _fisher_yates(key: Key, task: int, source: Array, out: Array, n: int) -> None:
+def fisher_yates(key: Key, task: int, source: Array, out: Array, n: int) -> None:
     """Shuffle each row of `n`."""
     if n < MIN_TILED:
         lane = open_lane(fold_in(key, LANES), task)
@@ -53,9 +53,9 @@ def _fisher_yates(key: Key, task: int, source: Array, out: Array, n: int) -> Non
 
 
 @entry
-def shuffle_direct(bit_source: int, source: Array, out: Array, n: int) -> None:
-    """`shuffle_rows` for work that `is_direct`, taking the key itself: the cheapest call there can be."""
-    _fisher_yates(key_from(bit_source), i64(0), source, out, n)
+def shuffle_direct(key: Array, source: Array, out: Array, n: int) -> None:
+    """`shuffle_rows` for work that `is_direct`, with no scheduler."""
+    fisher_yates((key[0], key[1]), i64(0), source, out, n)
 
 
 def is_direct(size: int, n: int) -> bool:
@@ -69,7 +69,7 @@ def _shuffle_runs(first: int, stop: int, _: Array, key: Array, source: Array, ou
     length = max(TASK // n, 1) * n
     for task in range(first, stop):
         start, end = (bounds[task], bounds[task + 1]) if len(bounds) else (task * length, (task + 1) * length)
-        _fisher_yates((key[0], key[1]), task, source[start:end], out[start:end], end - start if len(bounds) else n)
+        fisher_yates((key[0], key[1]), task, source[start:end], out[start:end], end - start if len(bounds) else n)
     return DONE
 
 
