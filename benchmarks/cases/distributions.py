@@ -6,6 +6,7 @@ import numpy as np
 
 import fastrand as fr
 from benchmarks.cases import Case, Footprint
+from fastrand._warmup.distributions import PARAMETERS
 
 LARGE, MEDIUM = 10**7, 10**6
 # Ours and NumPy's name -> randompack's, and its names for the parameters.
@@ -71,7 +72,14 @@ def _numpy_loggamma(method, size, options, parameters):
     return lambda: np.log(rng.standard_gamma(*parameters, size))
 
 
+def _scipy_wishart(method, size, options, parameters):
+    from scipy import stats
+
+    return partial(stats.wishart.rvs, *parameters, size=size or 1, random_state=np.random.default_rng(0))
+
+
 STAND_INS = {
+    "wishart": {"SciPy": _scipy_wishart},
     "truncated_normal": {"SciPy": _scipy_truncated},
     "bernoulli": {"NumPy": _numpy_bernoulli},
     "loggamma": {"NumPy": _numpy_loggamma},
@@ -113,6 +121,24 @@ def random_gamma(size, alpha, target=(1, 1), gate=(0, 0)):
     base = case("gamma", (alpha, 0.5), size)
     ours = lambda _: partial(fr.random_gamma, [size], alpha, 2.0, rng=fr.default_rng(0))  # noqa: E731
     return Case(f"random_gamma({alpha}, 2) x {size:,}", size, ours, base.peers, base.data, target, gate)
+
+
+def stacked_normal(count, dimensions, target, gate):
+    """NumPy takes no stack, so the peer is what a user would write."""
+
+    def data():
+        roots = np.random.default_rng(1).normal(size=(count, dimensions, 2 * dimensions))
+        return roots[..., 0].copy(), roots @ roots.mT
+
+    def by_hand(arguments):
+        (mean, cov), rng = arguments, np.random.default_rng(0)
+        return lambda: mean + np.einsum("nij,nj->ni", np.linalg.cholesky(cov), rng.standard_normal(mean.shape))
+
+    def ours(arguments):
+        return partial(fr.default_rng(0).multivariate_normal, *arguments, method="cholesky")
+
+    name = f"multivariate_normal, a {dimensions} x {dimensions} covariance a row x {count:,}"
+    return Case(name, count, ours, {"NumPy": by_hand}, data, target, gate)
 
 
 OTHER = (1.2, 2)  # The target of each distribution that has none of its own.
@@ -168,10 +194,11 @@ SPEED = [
     case("exponential", (2.0,), 100, (1, 1), (0.83, 0.78), numpy_only=True),
     case("integers", (0, 1000), 100, (1, 1), (1.6, 1.5), numpy_only=True),
     case("random", (), 100, (0.5, 0.5), (0.74, 0.71), numpy_only=True),
-    case("gamma", (2.5, 2.0), None, (0.33, 0.33), (0.38, 0.37), numpy_only=True),
-    case("normal", (0.0, 2.0), None, (0.33, 0.33), (0.39, 0.37), numpy_only=True),
-    case("integers", (0, 1000), None, (0.33, 0.33), (0.42, 0.41), numpy_only=True),
-    case("random", (), None, (0.33, 0.33), (0.32, 0.3), numpy_only=True),
+    case("poisson", (2e6,), 1000, (1.2, 1.2), (0, 0)),
+    case("poisson", (2e6,), 100_000, (1.2, 1.2), (0, 0)),
+    per_element("integers", LARGE, [(0, 10), (10, 10**6)], (3, 5), (0, 0)),
+    case("wishart", (7.5, np.eye(5) + 1), 20_000, (12, 20), (0, 0), label="5 x 5"),
+    stacked_normal(10_000, 4, (1, 1), (0, 0)),
 ]
 
 MEMORY = [
@@ -186,65 +213,33 @@ MEMORY = [
     ),
 ]
 
-SWEPT = {
-    "random": (),
-    "uniform": (5, 17.5),
-    "integers": (-5, 3 * 10**9),
-    "normal": (170, 8.5),
-    "exponential": (0.04,),
-    "gamma": (1.02, 3),
-    "loggamma": (0.6,),
-    "beta": (0.4, 0.7),
-    "chisquare": (1,),
-    "f": (2, 40),
-    "gumbel": (3, 0.1),
-    "laplace": (1, 9),
-    "logistic": (-2, 0.5),
-    "lognormal": (4, 2.2),
-    "noncentral_chisquare": (0.7, 30),
-    "noncentral_f": (8, 3, 0.5),
-    "pareto": (1.16,),
-    "power": (0.5,),
-    "rayleigh": (0.7,),
-    "standard_cauchy": (),
-    "standard_t": (2,),
-    "triangular": (-3, 7, 8),
-    "truncated_normal": (-1, 1),
-    "vonmises": (2, 0.3),
-    "wald": (3, 0.2),
-    "weibull": (0.8,),
-    "bernoulli": (0.02,),
-    "binomial": (12, 0.85),
-    "geometric": (0.004,),
-    "hypergeometric": (9, 5000, 400),
-    "logseries": (0.3,),
-    "negative_binomial": (0.8, 0.05),
-    "poisson": (2e6,),
-    "zipf": (1.3,),
-}
-
 
 def sweep(size):
+    """The table's rows, on one generator that is already made, since seeding one would outlast a small call."""
+
     def for_size(method, parameters, **options):
-        # Below 100 values the promise is that of a scalar draw, and it is made against NumPy.
-        return case(method, parameters, size, (0.33, 0.33) if size < 100 else (1, 1), numpy_only=size < 100, **options)
+        # Below 100 values the promise is that of a small call, and it is made against NumPy.
+        return case(method, parameters, size, (0.85, 0.85) if size < 100 else (1, 1), numpy_only=size < 100, **options)
 
     def strided():
         return spread(2 * size, (-5.0, 5.0))[0][::2], spread(size, (0.5, 2.0))[0].astype(np.float32)
 
     rows = max(1, size // 25)
     return [
-        *(for_size(method, parameters) for method, parameters in SWEPT.items()),
+        *(for_size(method, parameters) for method, parameters in PARAMETERS.items()),
         for_size("standard_gamma", (0.7,), dtype=np.float32),
         for_size("random", (), dtype=np.float32),
         case("integers", (0, 100), size, numpy_only=True, dtype=np.uint8),
         case("normal", strided, size, label="strided, float32"),
-        per_element("integers", size, [(0, 10), (10, 10**6)]),
+        per_element("integers", size, [(0, 7), (7, 10**11)]),
         per_element("poisson", size, [(0.0, 3.0)]),
+        per_element("poisson", size, [(5.0, 1e4)]),
         per_element("negative_binomial", size, [(0.5, 9.0), (0.1, 0.9)]),
         per_element("hypergeometric", size, [(50, 900), (50, 900), (1, 100)]),
         random_gamma(size, 7.0),
         case("dirichlet", (np.full(25, 0.02),), rows, label="25 of 0.02", numpy_only=size < 100),
         case("multinomial", (3, np.arange(25) / 300), rows, label="3, 25 categories", numpy_only=size < 100),
         case("multivariate_hypergeometric", (np.arange(25), 40), rows, label="25 colours, 40"),
+        case("wishart", (2.2, np.eye(3) + 0.3), max(1, size // 90), label="3 x 3"),
+        *([case("wishart", (60, np.eye(40) + 0.3), size // 1600, label="40 x 40")] if size > 1600 else []),
     ]
