@@ -83,9 +83,8 @@ def _flat(x: Values, name: str) -> tuple[Values, Array | None]:
 def _split(column: Column, label: str | None, name: str) -> tuple[Field, list[Values], Array | None]:
     """Given a column with an entry along the first axis for each key."""
     values, field = column.decoded(), Field(label, column.shape[1:])
-    nulls = (
-        column.nulls.reshape(len(values), -1).any(axis=1) if field.shape and column.nulls is not None else column.nulls
-    )
+    if (nulls := column.nulls) is not None and field.shape:
+        nulls = np.asarray(nulls.reshape(len(values), -1).any(axis=1))
     parts: list[Values] = [values]
     if not isinstance(values, Text):
         parts = list(values.reshape(len(values), math.prod(field.shape)).T) if field.shape else parts
@@ -106,7 +105,7 @@ def _as_table(column: Column, fields: Sequence[Field]) -> tuple[Column | Table, 
     nulls = column.nulls
     if values.dtype.names:
         flat, nulls = values.reshape(-1), None if nulls is None else nulls.reshape(-1)
-        columns = tuple(Column(flat[name], None, nulls) for name in values.dtype.names)
+        columns = tuple(Column(as_array(flat[name], name), None, nulls) for name in values.dtype.names)
         return Table(values.dtype.names, columns, values.size), shape
     if fields and fields[0].name is not None and shape[1:2] == (len(fields),):
         columns = tuple(Column(values[:, c], None, None if nulls is None else nulls[:, c]) for c in range(len(fields)))

@@ -15,7 +15,7 @@ from fastrand._core.inputs.text import Text
 from fastrand._kernels.common.packing import unpacked
 from fastrand._kernels.common.take import look_up, take
 from fastrand._kernels.hash.groups import Groups
-from fastrand._kernels.hash.keys import is_number, number_source
+from fastrand._kernels.hash.keys import column_source, is_number, number_source
 from fastrand._unique.fingerprinted import group_by_fingerprint, taken
 from fastrand._unique.groups import distinct, distinct_packed, distinct_text
 from fastrand._unique.lexical import ONLY_INVERSE, lexical_runs
@@ -128,5 +128,7 @@ def distinct_rows(found: Column | Table, equal_nan: bool, in_order: bool, wanted
 
 def first_seen_groups(found: Column | Table, wanted: Wanted) -> Groups:
     """The same groups for one or more rows, with NaNs equal, in first-seen order and with `first`."""
+    if isinstance(found, Column) and is_numbers(found):
+        return first_seen(column_source(found.dense()), wanted.new_inverse(found.shape[0]), in_full=False)
     wanted = wanted._replace(first=True)
     return _of_table(found, True, False, wanted)[1] if isinstance(found, Table) else _groups(found, True, False, wanted)

@@ -91,7 +91,7 @@ def distinct(x: Array, equal_nan: bool, in_order: bool, wanted: Wanted) -> tuple
     if x.ndim == 1 and is_number(x.dtype) and (equal_nan or kind not in "mM" or not np.isnat(x).any()):
         if in_order:
             return sorted_numbers(x, equal_nan, wanted)
-        groups = first_seen(number_source(x, equal_nan), wanted.new_inverse(x.size))
+        groups = first_seen(number_source(x, equal_nan), wanted.new_inverse(x.size), wanted.first or wanted.counts)
         return take(x, groups.first), groups
     if in_order and x.ndim == 1 and len(x) <= ALWAYS_COMPARE.get(kind, 0) and (found := _by_comparison(x, wanted)):
         return found

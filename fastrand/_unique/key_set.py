@@ -1,7 +1,8 @@
 """Distinct keys of fixed types with their counts: one hash table, beside a copy of each key.
 
-An addition first inserts its new keys beyond `size`, where no reader looks. One compiled call then
-adds the counts and moves `size`. So readers need no lock, and an addition that is cut short never happened.
+An addition inserts its new keys beyond the set's size, where no reader looks, and notes what it has
+counted. One compiled call then moves the size. So readers need no lock, and an addition that is
+cut short can be undone. It inserts on one thread: a table that two cores take turns with is slower.
 """
 
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fastrand._core import launch, scratch
+from fastrand._core import scratch
 from fastrand._core.compile import Array
 from fastrand._core.inputs.columns import Values, either
 from fastrand._core.inputs.exact import FAMILIES, common_dtype, converted
@@ -20,13 +21,13 @@ from fastrand._kernels.hash.groups import commit, find, insert
 from fastrand._kernels.hash.keys import SEED, TILE, Source, column_source
 from fastrand._kernels.hash.table import MAX_KEYS, Tables, slots_for
 from fastrand._unique.fingerprinted import fingerprints, seeds, taken
-from fastrand._unique.numbers import INT64, NOTHING, first_seen
+from fastrand._unique.numbers import INT64, NOTHING
 
 Kind: TypeAlias = np.dtype[Any]  # Of a column. Text of any lengths is one of the next two.
 STRINGS, BYTES, FLOAT64 = np.dtype(str), np.dtype(bytes), np.dtype(np.float64)
 WORDING = FAMILIES | {"U": "strings", "S": "bytes", "O": "numbers"}
 STRETCH = 1 << 23  # What is inserted between looks at Ctrl-C.
-SUMMARY_NS = 0.5  # Inserting is serial. Given this much work a key for each thread, they count the keys first.
+SIZE, IS_ADDING = 0, 1  # A set's status.
 
 
 def kind_of(column: Values) -> Kind:
@@ -71,8 +72,8 @@ class _Numbers:
             self.keys = _with_room(self.keys, size, size + new.size)
             self.keys[size : size + new.size] = keys_of(column_source(new))
 
-    def matches(self, column: Any, ids: Array) -> bool:
-        return not self.checked or numbers_match(column_source(column), self.keys, ids)
+    def matches(self, column: Any, ids: Array, erase: bool = False) -> bool:
+        return not self.checked or numbers_match(column_source(column), self.keys, ids, erase)
 
 
 class _Strings:
@@ -89,8 +90,8 @@ class _Strings:
         self.edges = _with_room(self.edges, size + 1, size + edges.size)
         self.edges[size + 1 : size + edges.size] = edges[1:]
 
-    def matches(self, column: Any, ids: Array) -> bool:
-        return text_matches(column, self.data, self.edges, ids)
+    def matches(self, column: Any, ids: Array, erase: bool = False) -> bool:
+        return text_matches(column, self.data, self.edges, ids, erase)
 
 
 class KeySet:
@@ -100,17 +101,19 @@ class KeySet:
         self.kinds, self.compared, self._seed = tuple(kinds), tuple(map(_widest, kinds)), seed
         self.is_exact = len(kinds) == 1 and kinds[0].kind not in "US"
         self._stores = [_Strings(kind) if kind.kind in "US" else _Numbers(kind, not self.is_exact) for kind in kinds]
-        self._tables, self._size = Tables(1, capacity, slots_for(capacity), kept=True), np.zeros(1, np.int64)
+        self._tables, self._status = Tables(1, capacity, slots_for(capacity), kept=True), np.zeros(2, np.int64)
+        self._tallied: Array | None = None  # The places that the addition under way has counted, or -1.
 
     def __len__(self) -> int:
-        return int(self._size[0])
+        return int(self._status[SIZE])
 
     def columns(self, size: int) -> list[Values]:
         return [store.column(size) for store in self._stores]
 
     def counts(self) -> Array:
         """Not while another thread adds."""
-        return self._tables.counts()[: len(self)].copy()
+        self._recover()
+        return self._tables.counts().copy()
 
     def _conformed(self, columns: Sequence[Values]) -> tuple[list[Values], Array | None]:
         """The columns in the dtypes that they are compared in, and the rows that those cannot hold."""
@@ -136,39 +139,46 @@ class KeySet:
         columns, misfits = self._conformed(columns)
         self.find_keys(self._source(columns), -1, out)
         for store, column in zip(self._stores, columns, strict=True):
-            store.matches(column, out)
+            store.matches(column, out, erase=True)
         if misfits is not None:
             out[misfits] = -1
         return None
 
-    def _insert(self, source: Source, ids: Array) -> None:
-        if self._tables.size() != len(self):  # An earlier addition was cut short.
-            self._tables = self._tables.grown(self._tables.capacity, len(self))
-        position = 0
-        while position < ids.size:
-            goal = min(position + STRETCH, ids.size)
-            if (position := insert(self._tables, source, position, goal, ids)) < goal:
-                size = self._tables.size()
-                # Vocabularies grow about as the 0.7th power of what has been read.
-                expected = len(self) + int((size - len(self)) * (ids.size / max(position, TILE)) ** 0.7)
-                capacity = (1 << max(self._tables.capacity + TILE, min(expected, 8 * size)).bit_length()) - 1
-                self._tables = self._tables.grown(max(min(capacity, MAX_KEYS), size + TILE), size)
+    def _recover(self) -> None:
+        """Undo an addition that was cut short, in a new table, so that this too may be cut short."""
+        if self._status[IS_ADDING] and (places := self._tallied) is not None:
+            tables = self._tables.grown(self._tables.capacity, len(self))
+            tables.counts()[:] -= np.bincount(places[(places >= 0) & (places < len(self))], minlength=len(self))
+            self._tables, self._tallied = tables, None
+
+    def _insert(self, source: Source, places: Array, counting: bool) -> None:
+        self._recover()
+        places.fill(-1)
+        self._tallied, self._status[IS_ADDING], position = places if counting else NOTHING, True, 0
+        while position < places.size:
+            stop = min(position + STRETCH, places.size)
+            if (position := insert(self._tables, source, position, stop, places, counting)) < stop:
+                self._grow(places.size / max(position, TILE))
+
+    def _grow(self, scale: float) -> None:
+        """Make room, with `scale` times as much to read as has been. Vocabularies grow about as its 0.7th power."""
+        size = self._tables.size()
+        expected = min(len(self) + int((size - len(self)) * scale**0.7), 8 * size)
+        capacity = (1 << max(self._tables.capacity + TILE, expected).bit_length()) - 1
+        self._tables = self._tables.grown(max(min(capacity, MAX_KEYS), size + TILE), size)
 
     def _add(self, columns: Sequence[Values], weights: Array) -> bool:
         """Returns False, and has added nothing, if two fingerprints collide."""
         columns, size = self._conformed(columns)[0], len(self)
-        source = self._source(columns)
-        if self.is_exact and not weights.size and launch.threads_for(source.length * SUMMARY_NS / 4) > 1:
-            first, _, counts = first_seen(source, NOTHING)
-            return self._add([taken(columns[0], first)], counts)
-        self._insert(source, ids := scratch.empty(source.length, np.int32))
+        self._insert(self._source(columns), ids := scratch.empty(len(columns[0]), np.int32), counting=not weights.size)
         first = self._tables.first()[size:]
         for store, column in zip(self._stores, columns, strict=True):
             if first.size:
                 store.append(size, taken(column, first))
             if first.size < ids.size and not store.matches(column, ids):
                 return False
-        commit(self._tables, ids, weights, self._size)
+        commit(self._tables, ids, weights, self._status)
+        self._tallied = None
         return True
 
     def _wider(self, number: int, column: Values, name: str) -> Kind:

@@ -10,7 +10,7 @@ from fastrand._kernels.common.order import FEW, stable_order
 from fastrand._kernels.common.sort import sort_in_place, sorted_copy
 from fastrand._kernels.common.take import inverted, look_up, take
 from fastrand._kernels.hash.groups import Groups, group_at_once
-from fastrand._kernels.hash.keys import TILE, Source, as_words, number_source
+from fastrand._kernels.hash.keys import TILE, Source, as_words, number_source, numbers_of
 from fastrand._kernels.unique.buckets import group_in_buckets
 from fastrand._kernels.unique.chunks import Chunks, Plan, plan_for
 from fastrand._kernels.unique.estimate import Estimate, estimate
@@ -27,7 +27,6 @@ ALWAYS_ARGSORT, ALWAYS_STABLE = 12_000, FEW
 REPEATS_TO_BEAT_SORT, REPEATS_TO_BEAT_ARGSORT = 32, 8
 CACHED_SORT = 1 << 22  # Bytes. A sort that stays in cache is harder to beat.
 MOST_UNCOMMON = 0.4  # Counting the common values before a sort pays if it leaves at most this share.
-SIFTED_KEYS = 1 << 13  # How many to count. What is spilled costs a sort less than it costs a partition.
 SHORT = 1 << 16  # Up to here, one table on one thread is quicker than any plan.
 
 
@@ -45,25 +44,32 @@ class Wanted(NamedTuple):
         )
 
 
-def _in_chunks(source: Source, guess: Estimate, plan: Plan | None, inverse: Array) -> Groups | None:
-    if plan is None or not (chunks := Chunks(source, guess, plan, inverse)).count():
+def _in_chunks(
+    source: Source, guess: Estimate, plan: Plan | None, inverse: Array, in_full: bool = True
+) -> Groups | None:
+    if plan is None or not (chunks := Chunks(source, guess, plan, inverse, in_full)).count():
         return None
     if groups := chunks.at_once():
         return groups
-    starts, keys, positions = chunks.survivors(with_keys=True)
+    starts, keys, positions = chunks.survivors(with_positions=True)
     ids = scratch.empty(keys.size, np.int32 if keys.size < 2**31 else INT64)
     group = group_at_once if keys.size <= 4 * SHORT else group_in_buckets
     return chunks.merged(starts, positions, group(number_source(keys), ids))
 
 
-def first_seen(source: Source, inverse: Array) -> Groups:
-    """Group keys in first-seen order. Fills `inverse` unless it is empty; counts take its dtype."""
+def first_seen(source: Source, inverse: Array, in_full: bool = True) -> Groups:
+    """Group keys in first-seen order. Fills `inverse` unless it is empty; counts take its dtype.
+
+    Without `in_full`, the counts mean nothing and `first` may keep a whole table alive.
+    """
     if source.length <= SHORT:
-        return group_at_once(source, inverse)
+        return group_at_once(source, inverse, in_full)
     guess = estimate(source)
     if guess.may_ascend and (groups := group_presorted(source, inverse)):
         return groups
-    return _in_chunks(source, guess, plan_for(source.length, guess), inverse) or group_in_buckets(source, inverse)
+    return _in_chunks(source, guess, plan_for(source.length, guess), inverse, in_full) or group_in_buckets(
+        source, inverse
+    )
 
 
 def reordered(groups: Groups, order: Array) -> Groups:
@@ -107,11 +113,11 @@ def _restore_zero_and_nans(x: Array, values: Array) -> None:
 
 def _sifted(x: Array, source: Source, guess: Estimate) -> tuple[Array, Array, Array] | None:
     """Drop the repeats of common numbers. Returns what is left; those numbers; and how many each lost."""
-    plan = plan_for(x.size, guess, SIFTED_KEYS)
+    plan = plan_for(x.size, guess)
     if not (plan and plan.spilled and (chunks := Chunks(source, guess, plan, NOTHING)).count()):
         return None
-    starts, _, positions = chunks.survivors(with_keys=False)
-    rest, counts = take(x, positions), [chunks.tables.counts(row) for row in range(plan.rows)]
+    starts, keys, _ = chunks.survivors(with_positions=False)
+    rest, counts = numbers_of(keys.view(np.uint64), x.dtype), [chunks.tables.counts(row) for row in range(plan.rows)]
     common = np.concatenate([rest[start : start + each.size] for start, each in zip(starts, counts, strict=False)])
     dropped = np.concatenate(counts) - 1
     return rest, common[dropped > 0], dropped[dropped > 0]

@@ -29,6 +29,9 @@ class _State(NamedTuple):
     fields: tuple[Field, ...]
     keys: KeySet
 
+    def takes_as_it_is(self, x: Array) -> bool:
+        return self.keys.is_exact and self.fields == PLAIN and x.dtype == self.keys.compared[0] and checks.is_plain(x)
+
 
 def _described(fields: Sequence[Field], kinds: Sequence[Kind]) -> str:
     words, start = [], 0
@@ -245,8 +248,7 @@ class Vocabulary:
         dtype = INT64 if dtype is np.int64 else checks.as_dtype(dtype, INDEX_TYPES)
         limit, state = 1 << 8 * dtype.itemsize - 1, self._state
         unknown = checks.as_integer(unknown, "unknown", -limit, limit - 1)
-        is_ready = type(x) is np.ndarray and out is None and checks.is_plain(x)
-        if is_ready and state and state.keys.is_exact and state.fields == PLAIN and x.dtype == state.keys.compared[0]:
+        if state and out is None and type(x) is np.ndarray and state.takes_as_it_is(x):
             codes = scratch.empty(x.size, dtype)
             state.keys.find_keys(number_source(x.reshape(-1)), unknown, codes)
             return codes.reshape(x.shape)

@@ -1,10 +1,24 @@
 """The ways in which users hold one column of Python values. None is a null."""
 
+import importlib.util
+
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
+import pytest
+
+
+class _Polars:
+    """polars has no wheel for free-threaded Python, so a test is skipped where it first needs it."""
+
+    def __getattr__(self, name):
+        if name.startswith(("_", "pytest")):
+            raise AttributeError(name)
+        return getattr(pytest.importorskip("polars"), name)
+
+
+pl = _Polars()
 
 
 def _chunked(column):
@@ -41,7 +55,7 @@ HOLDERS = {
     "arrow dictionary of nulls": lambda column: column.dictionary_encode(null_encoding="encode"),
     "arrow dictionaries": _chunked_dictionaries,
     "arrow runs": lambda column: pc.run_end_encode(pa.concat_arrays([column] * 2))[len(column) :],
-    "polars": pl.Series,
+    "polars": lambda column: pl.Series(column),
     "polars chunks": lambda column: pl.from_arrow(_chunked(column), rechunk=False),
     "pandas arrow": _pandas_arrow,
     "pandas objects": lambda column: pd.Series(column.to_pylist(), dtype=object),
@@ -54,7 +68,11 @@ TABLES = {
     "arrow batch": lambda table: pa.RecordBatch.from_struct_array(table.to_struct_array().combine_chunks()),
     "arrow stream": lambda table: table.to_reader(max_chunksize=3),
     "arrow struct": lambda table: pa.concat_tables([table] * 2).to_struct_array().combine_chunks()[len(table) :],
-    "polars": pl.from_arrow,
+    "polars": lambda table: pl.from_arrow(table),
     "polars struct": lambda table: pl.from_arrow(table).to_struct(),
     "pandas arrow": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
 }
+if not importlib.util.find_spec("polars"):
+    HOLDERS, TABLES = (
+        {name: hold for name, hold in each.items() if "polars" not in name} for each in (HOLDERS, TABLES)
+    )

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 
 import fastrand as fr
 from fastrand._unique import api
 from tests.support.holdings import HOLDINGS
+from tests.unique.holders import pl
 from tests.unique.oracles import EVERYTHING, assert_same
 
 NAN = np.nan
@@ -128,7 +128,7 @@ COLUMNS = {
     "pandas index": pd.Index,
     "pandas category": lambda values: pd.Series(values, dtype="category"),
     "pandas arrow": lambda values: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values))),
-    "polars": pl.Series,
+    "polars": lambda values: pl.Series(values),
     "arrow": pa.array,
     "arrow slice": lambda values: pa.array(values[:1] * 3 + values)[3:],
     "arrow chunks": lambda values: pa.chunked_array([values[:2], values[2:]]),
@@ -145,7 +145,7 @@ def test_columns(column, values, repeats):
     assert out.tolist() == [values[0], values[1], values[3]]
     assert out.dtype == (object if isinstance(values[0], str) else np.asarray(held).dtype)
     assert_same((index, count), ([0, 1, 0, 2] * repeats, [2 * repeats, repeats, repeats]))
-    assert_same(fr.unique(held, **EVERYTHING), np.unique(np.asarray(held), **EVERYTHING))
+    assert_same(fr.unique(held, **EVERYTHING), np.unique(np.asarray(held).astype(out.dtype), **EVERYTHING))
 
 
 @pytest.mark.parametrize("column", [name for name in COLUMNS if name not in ("pandas", "pandas index")])

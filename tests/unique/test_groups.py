@@ -6,7 +6,6 @@ import pickle
 from collections import Counter
 
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +13,7 @@ from hypothesis import strategies as st
 import fastrand as fr
 from fastrand._kernels.unique import members
 from tests.support.stats import assert_counts, assert_outcomes
+from tests.unique.holders import pl
 from tests.unique.oracles import assert_same
 from tests.unique.patterns import PATTERNS
 

@@ -8,7 +8,6 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -21,7 +20,7 @@ from fastrand._core.inputs import as_array
 from fastrand._core.inputs.exact import converted
 from fastrand._unique import fingerprinted
 from tests.support.process import run_python
-from tests.unique.holders import HOLDERS, PYTHON_HOLDERS, TABLES
+from tests.unique.holders import HOLDERS, PYTHON_HOLDERS, TABLES, pl
 from tests.unique.oracles import EVERYTHING, assert_same
 
 NAN = float("nan")
@@ -144,7 +143,7 @@ def test_conversion_finds_exactly_the_misfits():
             assert found == [not holds(target, number) for number in x.tolist()], (source, target)
 
 
-@pytest.mark.parametrize("hold", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+@pytest.mark.parametrize("hold", [pd.DataFrame, lambda columns: pl.DataFrame(columns), pa.table, dict])
 @pytest.mark.parametrize("other", [np.float64, np.uint64])
 def test_large_ids_beside_another_type(hold, other):
     ids = 15 * 10**17 + np.arange(1000)
@@ -182,10 +181,10 @@ def test_long_tables_agree_with_pandas():
         pc.run_end_encode(pa.array([1, None])),
         pa.array([decimal.Decimal(1), None]),
         pa.nulls(2),
-        pl.Series([{"a": 1}, {"a": None}]),
-        pl.Series([{"a": {"b": 1}}, {"a": {"b": None}}]),
-        pl.Series([[1, None]], dtype=pl.Array(pl.Int64, 2)),
-        pl.Series([[1, 2], None], dtype=pl.Array(pl.Int64, 2)),
+        lambda: pl.Series([{"a": 1}, {"a": None}]),
+        lambda: pl.Series([{"a": {"b": 1}}, {"a": {"b": None}}]),
+        lambda: pl.Series([[1, None]], dtype=pl.Array(pl.Int64, 2)),
+        lambda: pl.Series([[1, 2], None], dtype=pl.Array(pl.Int64, 2)),
         pd.DataFrame({"a": pd.array([1, None])}),
         pd.Series(pd.to_datetime(["2020", None], utc=True)),
         [np.ma.masked_equal([1, 2], 2), np.ma.masked_equal([1, 3], 2)],
@@ -195,6 +194,7 @@ def test_long_tables_agree_with_pandas():
     ids=lambda held: type(held).__name__,
 )
 def test_a_null_anywhere_is_refused(held):
+    held = held() if callable(held) else held
     for call in (lambda: fr.unique(held, axis=0), lambda: as_array(held, "loc", "iuf")):
         with pytest.raises(ValueError, match="masked or null"):
             call()
@@ -217,7 +217,12 @@ def test_times_with_a_zone_are_utc():
 
 
 @pytest.mark.parametrize(
-    "held", [pa.chunked_array([], pa.string()), pl.Series([], dtype=pl.Categorical), pd.DataFrame()]
+    "held",
+    [
+        pa.chunked_array([], pa.string()),
+        pa.chunked_array([], pa.dictionary(pa.int8(), pa.string_view())),
+        pd.DataFrame(),
+    ],
 )
 def test_empty_holders(held):
     assert fr.unique(held, axis=0).size == fr.group_indices(held).order.size == fr.sample_groups(held, 1).size == 0
@@ -253,7 +258,7 @@ def test_dlpack_alone_will_do():
     assert fr.unique(Tensor()).tolist() == [1, 3]
 
 
-@pytest.mark.parametrize("hold", [pl.Series, pa.array, list])
+@pytest.mark.parametrize("hold", [lambda items: pl.Series(items), pa.array, list])
 def test_memory_follows_the_text(hold):
     held = hold([f"{i % 3000}" for i in range(50_000)] + ["x" * 10_000])
     fr.unique(held)

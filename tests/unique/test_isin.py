@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -8,7 +7,7 @@ from hypothesis import strategies as st
 
 import fastrand as fr
 from tests.support.holdings import HOLDINGS
-from tests.unique.holders import HOLDERS
+from tests.unique.holders import HOLDERS, pl
 from tests.unique.oracles import assert_same
 from tests.unique.patterns import PATTERNS
 

@@ -77,6 +77,15 @@ def test_a_full_table_spills(name, capacity, tables, monkeypatch, rng):
     check_every_way(PATTERNS[name](rng))
 
 
+@pytest.mark.parametrize("tables", [1, 3])
+@pytest.mark.parametrize("name", ["thousands", "a rare distinct tail"])
+def test_tables_grow_from_a_low_guess(name, tables, monkeypatch, rng):
+    monkeypatch.setattr(numbers, "plan_for", lambda *_: chunks.Plan(tables, 10, 600, 0))
+    monkeypatch.setattr(chunks, "MAX_KEYS", 10**7)
+    monkeypatch.setattr(chunks, "HOT_KEYS", 10**6)
+    check_every_way(PATTERNS[name](rng))
+
+
 @pytest.mark.parametrize("n", [1000, 600_000])
 def test_negative_float16_sort_as_numbers(n):
     x = np.repeat(np.float16([-1, -2]), [n - 5, 5])

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -17,6 +16,7 @@ from hypothesis import strategies as st
 import fastrand as fr
 from fastrand._unique import key_set
 from tests.support.holdings import HOLDINGS
+from tests.unique.holders import pl
 from tests.unique.oracles import assert_same
 from tests.unique.patterns import PATTERNS
 
@@ -168,14 +168,15 @@ def test_it_owns_its_keys():
 
 
 @pytest.mark.parametrize("keys", KEYS)
-def test_an_interrupted_update_never_happened(keys, monkeypatch):
+@pytest.mark.parametrize("where", ["commit", "taken", "Tables.grown"])
+def test_an_interrupted_update_never_happened(where, keys, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    old, new = KEYS[keys](np.arange(50)), KEYS[keys](np.arange(3000)[::-1])
+    old, new = KEYS[keys](np.arange(50)), KEYS[keys](np.arange(3000))
     v, expected = fr.Vocabulary(old), fr.Vocabulary(old)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(key_set, "commit", interrupt)
+        patch.setattr(f"{key_set.__name__}.{where}", interrupt)
         v.update(new)
     assert (contents(v), v.encode(new).tolist()) == (contents(expected), expected.encode(new).tolist())
     for each in (v, expected):

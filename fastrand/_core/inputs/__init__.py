@@ -11,9 +11,11 @@ from numpy.typing import DTypeLike
 
 from fastrand._core.compile import Array
 from fastrand._core.inputs.holders import ORDINARY, read
+from fastrand._core.inputs.lists import ALIKE, NESTS, from_scalars
 
 KINDS = {"b": "booleans", "i": "integers", "u": "integers", "f": "real numbers"}
-_SCALARS = float, int
+_FLOATS = {float}
+_SCALARS = ALIKE | {dtype.type for dtype in ORDINARY}
 
 
 def as_array(value: Any, name: str, kinds: str = "") -> Array:
@@ -26,11 +28,13 @@ def as_array(value: Any, name: str, kinds: str = "") -> Array:
         array = value
     elif type(value) in _SCALARS:
         array = np.asarray(value)
+    elif type(value) in NESTS and (types := set(map(type, value))) <= ALIKE:
+        array = np.asarray(value, np.float64) if types == _FLOATS else from_scalars(value, value, types)
     else:
         array = read(value, name).complete(name).dense()
-        if array.dtype.kind == "O" and "f" in kinds and all(isinstance(item, _SCALARS) for item in array.flat):
-            array = _rounded(array, name)
     if kinds and array.dtype.kind not in kinds:
+        if array.dtype.kind == "O" and "f" in kinds and _SCALARS.issuperset(map(type, array.flat)):
+            return _rounded(array, name)
         if array.size == 0:  # NumPy calls an empty list float64.
             return array.astype(np.int64 if "i" in kinds else np.float64)
         raise TypeError(f"{name} must hold {KINDS[kinds[-1]]}, not {array.dtype}")

@@ -30,15 +30,25 @@ class Data(ctypes.Structure):
 
 
 Release = ctypes.PYFUNCTYPE(None, c_void_p)
-Schema._fields_ = [
-    *[("format", c_char_p), ("name", c_char_p), ("metadata", c_void_p), ("flags", c_int64), ("n_children", c_int64)],
-    *[("children", POINTER(POINTER(Schema))), ("dictionary", POINTER(Schema)), ("release", Release), ("own", c_void_p)],
-]
-Data._fields_ = [
-    *[(field, c_int64) for field in ("length", "null_count", "offset", "n_buffers", "n_children")],
-    *[("buffers", POINTER(c_void_p)), ("children", POINTER(POINTER(Data))), ("dictionary", POINTER(Data))],
-    *[("release", Release), ("own", c_void_p)],
-]
+Schema._fields_ = (
+    ("format", c_char_p),
+    ("name", c_char_p),
+    ("metadata", c_void_p),
+    ("flags", c_int64),
+    ("n_children", c_int64),
+    ("children", POINTER(POINTER(Schema))),
+    ("dictionary", POINTER(Schema)),
+    ("release", Release),
+    ("private_data", c_void_p),
+)
+Data._fields_ = (
+    *((field, c_int64) for field in ("length", "null_count", "offset", "n_buffers", "n_children")),
+    ("buffers", POINTER(c_void_p)),
+    ("children", POINTER(POINTER(Data))),
+    ("dictionary", POINTER(Data)),
+    ("release", Release),
+    ("private_data", c_void_p),
+)
 
 
 class Stream(ctypes.Structure):

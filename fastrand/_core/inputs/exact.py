@@ -37,14 +37,14 @@ def common_dtype(arrays: Sequence[Array]) -> np.dtype[Any] | None:
     if len(dtypes) == 1:
         return dtypes.pop()
     kinds = {dtype.kind for dtype in dtypes}
-    if len({FAMILIES.get(kind, kind) for kind in kinds}) > 1:
+    if len({FAMILIES.get(kind, kind) for kind in kinds}) > 1 and kinds != {"c", "f"}:
         return None
     try:
         usual = np.result_type(*dtypes)
     except (TypeError, OverflowError):  # Months and days; years and attoseconds.
         return None
     if not kinds <= FAMILIES.keys():
-        return usual if kinds <= set("SUTc") else None
+        return usual if kinds <= set("SUTcf") else None
     if kinds <= set("biu"):
         candidates = WIDEST if usual.kind == "f" else (usual,)
     else:

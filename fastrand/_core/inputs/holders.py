@@ -10,7 +10,7 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs.arrow import from_arrow
 from fastrand._core.inputs.columns import Column, Table
 from fastrand._core.inputs.exact import unified
-from fastrand._core.inputs.lists import from_scalars, leaves_of
+from fastrand._core.inputs.lists import ALIKE, from_scalars, leaves_of
 
 ORDINARY = frozenset(map(np.dtype, "bBhHiIlLqQefd"))  # Arrays of these need no second look.
 USER_DEFINED = 2  # As `dtype.isbuiltin`.
@@ -37,10 +37,7 @@ def _mask(flags: Any) -> Array | None:
 
 def _from_list(items: Any) -> Column:
     leaves, kinds = leaves_of(items)
-    if len(kinds) == 1 and (float in kinds or int in kinds):
-        array = np.asarray(items)
-        return Column(array if float in kinds or array.dtype.kind != "f" else from_scalars(items, leaves, kinds))
-    if not any(_holds_many(kind) for kind in kinds):
+    if kinds <= ALIKE or not any(map(_holds_many, kinds)):
         return Column(from_scalars(items, leaves, kinds))
     rows = [_as_column(_read(item)) for item in items]
     if len({row.shape for row in rows}) > 1:
@@ -89,7 +86,8 @@ def _from_columns(named: Iterable[tuple[Any, Any]], length: int = 0) -> Table:
 def _read(value: Any) -> Column | Table:
     kind = type(value)
     if isinstance(value, np.ndarray):
-        return Column(_from_numpy(np.asarray(value)), None, _mask(value.mask) if hasattr(kind, "mask") else None)
+        mask = getattr(value, "mask", None) if hasattr(kind, "mask") else None  # A record array may have such a field.
+        return Column(_from_numpy(np.asarray(value)), None, None if mask is None else _mask(mask))
     if isinstance(value, LISTS):
         return _from_list(value)
     if isinstance(value, str | bytes):

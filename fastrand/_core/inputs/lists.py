@@ -9,6 +9,7 @@ import numpy as np
 from fastrand._core.compile import Array
 
 NESTS = frozenset({list, tuple})
+ALIKE = frozenset({bool, int, float})  # A list of one of these needs no second look, unless integers became floats.
 EXACT_INTEGERS = 2.0**53
 MAX_DEPTH = 64  # NumPy's. A list that holds itself has no other end.
 SPARE_CHARACTERS = 16  # Padding this much takes no more memory than a Python string's header.
@@ -45,6 +46,8 @@ def _exact_numbers(rounded: Array, leaves: Sequence[Any]) -> Array:
 
 def from_scalars(items: Sequence[Any], leaves: Sequence[Any], kinds: set[type]) -> Array:
     """NumPy's array of `items` if that is exact, and else one that is. The rest is from `leaves_of`."""
+    if len(kinds) == 1 and kinds <= ALIKE and ((array := np.asarray(items)).dtype.kind != "f" or float in kinds):
+        return array
     if any(issubclass(kind, str | bytes) for kind in kinds):
         for text, nul in ((str, "\0"), (bytes, b"\0")):
             if kinds <= {text, np.dtype(text).type} and _pads_well(leaves, nul):

@@ -75,7 +75,7 @@ def address(array: Array) -> int:
 
 
 def _readable(array: Array) -> Array:
-    array = np.require(array, requirements="CA").view()
+    array = np.require(array, requirements=["C", "A"]).view()
     array.setflags(write=False)
     return array
 

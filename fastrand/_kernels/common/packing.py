@@ -116,4 +116,4 @@ def unpacked(words: Array, ranges: Sequence[Range], columns: Sequence[int], dtyp
 
 def keys_of(source: Source, dtype: DTypeLike = np.uint64) -> Array:
     """Every key of a source, in an unsigned dtype that holds them."""
-    return packed([source], [Range(0, int(np.iinfo(np.dtype(dtype)).max))], dtype)
+    return packed([source], [Range(0, 256 ** np.dtype(dtype).itemsize - 1)], dtype)

@@ -13,6 +13,7 @@ from fastrand._kernels.hash.keys import WORDS
 BLOCK, ROW_BLOCK = 1 << 14, 1 << 12
 LOOKAHEAD = 48  # Enough loads in flight to cover a miss to memory.
 CACHED_BYTES = 1 << 20  # A table up to this size gains nothing from prefetching.
+SHARED_BYTES = 1 << 22  # From a smaller table, another core would spend more on fetching it than it saved.
 SHORT = 1 << 12  # Up to here NumPy's own take is quicker than a launch.
 
 
@@ -56,7 +57,7 @@ def take(x: Array, positions: Array) -> Array:
     table, target = (array.reshape(-1).view(word) for array in (x, out))
     table.setflags(write=False)
     if width == word.itemsize:
-        _take(-(-len(out) // BLOCK), BLOCK, table, positions, target)
+        _take(-(-len(out) // BLOCK), BLOCK * (1 if x.nbytes > SHARED_BYTES else 0.1), table, positions, target)
     else:
         rows = table.reshape(len(x), -1), positions, target.reshape(len(out), -1)
         _take_rows(-(-len(out) // ROW_BLOCK), ROW_BLOCK * (2 + width / 8), *rows)

@@ -28,7 +28,7 @@ def fold(x: int, y: int) -> int:
 def _last_words(address: Address, length: int) -> tuple[int, int]:
     """Two words that hold all of up to 16 bytes and depend on no others. They differ between CPUs."""
     if cpu_has("avx512bw,avx512vl"):
-        return masked_words_at(address, length)  # type: ignore[no-any-return]
+        return masked_words_at(address, length)
     if length >= 8:
         return word_at(address), word_at(address + length - 8)
     if length >= 4:
@@ -78,19 +78,19 @@ def add_to_fingerprints(column: Text | Source, seed: int, is_first: bool, prints
 
 
 @step
-def _check_text(block: int, spans: Array, data: Array, edges: Array, ids: Array, wrong: Array) -> None:
+def _check_text(block: int, spans: Array, data: Array, edges: Array, ids: Array, erase: bool, wrong: Array) -> None:
     starts, lengths = stack(TILE, np.int64), stack(TILE, np.int64)
     for start in range(block * BLOCK, min((block + 1) * BLOCK, ids.size), TILE):
         part, mine = ids[start : start + TILE], spans[start : start + TILE]
         for i in range(part.size):
+            prefetch(edges, part[i])
+        for i in range(part.size):
             model = u64(max(part[i], 0))
             starts[i], lengths[i] = address_of(data) + edges[model], edges[model + u64(1)] - edges[model]
-        for i in range(min(part.size, LOOKAHEAD)):
+        for i in range(part.size):
             _fetch(starts[i])
         for i in range(part.size):
-            later = u64(min(i + LOOKAHEAD, part.size - 1))
-            _fetch(starts[later])
-            _fetch(mine[later, ADDRESS])
+            _fetch(mine[u64(min(i + LOOKAHEAD, part.size - 1)), ADDRESS])
             ours, theirs, length = mine[i, ADDRESS], starts[i], min(mine[i, LENGTH], lengths[i])
             difference = u64(mine[i, LENGTH] ^ lengths[i])
             while length > 16:
@@ -98,29 +98,29 @@ def _check_text(block: int, spans: Array, data: Array, edges: Array, ids: Array,
                 ours, theirs, length = ours + 16, theirs + 16, length - 16
             (a, b), (c, d) = _last_words(ours, length), _last_words(theirs, length)
             if (difference | (a ^ c) | (b ^ d)) & ~u64(i64(part[i]) >> 63):  # One branch, which is never taken.
-                part[i], wrong[0] = -1, True
+                part[i], wrong[0] = -1 if erase else part[i], True
 
 
 @step
-def _check_numbers(block: int, source: Source, models: Array, ids: Array, wrong: Array) -> None:
+def _check_numbers(block: int, source: Source, models: Array, ids: Array, erase: bool, wrong: Array) -> None:
     keys = stack(TILE, np.uint64)
     for start in range(block * BLOCK, min((block + 1) * BLOCK, ids.size), TILE):
         part = ids[start : start + TILE]
         load(source, start, keys[: part.size])
         for i in range(part.size):
             if (keys[i] ^ models[u64(max(part[i], 0))]) & ~u64(i64(part[i]) >> 63):
-                part[i], wrong[0] = -1, True
+                part[i], wrong[0] = -1 if erase else part[i], True
 
 
-def text_matches(text: Text, data: Array, edges: Array, ids: Array) -> bool:
-    """Whether each string is ``data[edges[id]:edges[id + 1]]``. An id of -1 is skipped, and a wrong one becomes -1."""
+def text_matches(text: Text, data: Array, edges: Array, ids: Array, erase: bool = False) -> bool:
+    """Whether each string is ``data[edges[id]:edges[id + 1]]``. Ids of -1 are skipped; `erase` makes wrong ones so."""
     wrong = np.zeros(1, np.bool_)
-    _check_text(blocks(ids.size, BLOCK), min(ids.size, BLOCK) * TEXT_NS, text.spans, data, edges, ids, wrong)
+    _check_text(blocks(ids.size, BLOCK), min(ids.size, BLOCK) * TEXT_NS, text.spans, data, edges, ids, erase, wrong)
     return not wrong[0]
 
 
-def numbers_match(source: Source, models: Array, ids: Array) -> bool:
+def numbers_match(source: Source, models: Array, ids: Array, erase: bool = False) -> bool:
     """The same for whether each key is ``models[id]``. There is at least one model."""
     wrong = np.zeros(1, np.bool_)
-    _check_numbers(blocks(ids.size, BLOCK), min(ids.size, BLOCK) * NUMBER_NS, source, models, ids, wrong)
+    _check_numbers(blocks(ids.size, BLOCK), min(ids.size, BLOCK) * NUMBER_NS, source, models, ids, erase, wrong)
     return not wrong[0]

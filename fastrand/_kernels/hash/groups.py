@@ -14,6 +14,7 @@ from fastrand._kernels.hash.table import (
     Tables,
     add_count,
     count_of,
+    fetch,
     first_of,
     look_up,
     look_up_address,
@@ -27,7 +28,8 @@ from fastrand._kernels.hash.table import (
 
 TINY = 1 << 11  # Up to here, the table is made inside the one compiled call.
 BLOCK = 16 * TILE
-FIND_NS = 2.0
+LOOKAHEAD = 64
+FIND_NS = 2.5
 
 
 class Groups(NamedTuple):
@@ -44,13 +46,13 @@ def scan(table: Array, source: Source, start: int, stop: int, inverse: Array, se
 
     Returns where it stopped, which is short of `stop` if the table is full.
     """
-    keys, ids, absent = stack(TILE, np.uint64), stack(TILE, np.uint32), stack(TILE, np.uint16)
+    keys, ids = stack(TILE, np.uint64), stack(TILE, np.uint32)
     for position in range(start, stop, TILE):
         length = min(TILE, stop - position)
         part = inverse[position : position + length]
         load(source, position, keys[:length])
         streams = address_of(source.data) + (position + TILE) * source.width, address_of(part)
-        while look_up(table, keys[:length], position, ids, absent, streams):
+        while not look_up(table, keys[:length], position, ids, streams):
             if not stop_being_direct(table, seed):
                 return position
         if counting:
@@ -64,6 +66,11 @@ def scan(table: Array, source: Source, start: int, stop: int, inverse: Array, se
 def _list_groups(table: Array, first: Array, counts: Array) -> None:
     for group in range(first.size):
         first[group], counts[group] = first_of(table, group + 1), count_of(table, group + 1)
+
+
+@entry
+def _copy_groups(table: Array, first: Array, counts: Array) -> None:
+    _list_groups(table, first, counts)
 
 
 @serial
@@ -88,53 +95,52 @@ def insert(tables: Tables, source: Source, start: int, stop: int, inverse: Array
     return _scan(tables.memory[0], source[:], start, stop, inverse, SEED, counting)
 
 
-def groups_in(tables: Tables, inverse: Array) -> Groups:
-    """What the first of the tables has counted. Counts take the dtype of `inverse`."""
+def groups_in(tables: Tables, inverse: Array, in_full: bool) -> Groups:
+    """What the first of the tables holds. Unless `in_full`, there are no counts and `first` keeps the table alive."""
+    if not in_full:
+        return Groups(tables.first(), inverse, inverse[:0])
     first, counts = scratch.empty(tables.size(), np.int64), scratch.empty(tables.size(), inverse.dtype)
-    first[:], counts[:] = tables.first(), tables.counts()
+    _copy_groups(tables.memory[0], first, counts)
     return Groups(first, inverse, counts)
 
 
-def group_at_once(source: Source, inverse: Array) -> Groups:
+def group_at_once(source: Source, inverse: Array, in_full: bool = True) -> Groups:
     """Group a short source in first-seen order, in one table that cannot fill. Fills `inverse` unless it is empty."""
     if source.length <= TINY:
         first, counts = _group_tiny(source[:], SEED, look_up_address(), inverse)
         return Groups(first, inverse, counts)
     tables = Tables(1, source.length, slots_for(source.length))
-    insert(tables, source, 0, source.length, inverse, counting=True)
-    return groups_in(tables, inverse)
+    insert(tables, source, 0, source.length, inverse, counting=in_full)
+    return groups_in(tables, inverse, in_full)
 
 
 @step
 def _find(block: int, table: Array, fields: Fields, size: int, unknown: int, out: Array) -> None:
-    source, keys = Source(*fields), stack(TILE, np.uint64)
-    ids, absent = stack(TILE, np.uint32), stack(TILE, np.uint16)
+    source, keys, ids = Source(*fields), stack(TILE, np.uint64), stack(TILE, np.uint32)
     for start in range(block * BLOCK, min((block + 1) * BLOCK, out.size), TILE):
         part = out[start : start + TILE]
         load(source, start, keys[: part.size])
         streams = address_of(source.data) + (start + TILE) * source.width, address_of(part)
-        look_up(table, keys[: part.size], FIND_ONLY, ids, absent, streams)
+        look_up(table, keys[: part.size], FIND_ONLY, ids, streams)
         for i in range(part.size):
             place = i64(ids[i]) - 1
             part[i] = place if u64(place) < u64(size) else unknown
 
 
 def find(tables: Tables, source: Source, size: int, unknown: int, out: Array) -> None:
-    """Write each key's place among the first `size` of the first table, or `unknown`. `out` may be the source."""
+    """Write each key's place among the first `size` of the first table, or `unknown`."""
     _find(blocks(out.size, BLOCK), min(out.size, BLOCK) * FIND_NS, tables.memory[0], source[:], size, unknown, out)
 
 
 @entry
 def _commit(table: Array, places: Array, weights: Array, size: Array) -> None:
-    if weights.size:
-        for i in range(places.size):
-            add_count(table, places[i] + 1, weights[i])
-    else:
-        for i in range(places.size):
-            add_count(table, places[i] + 1, 1)
+    for i in range(weights.size):
+        fetch(table, places[u64(min(i + LOOKAHEAD, weights.size - 1))] + 1)
+        add_count(table, places[i] + 1, weights[i])
     size[0] = size_of(table)
+    size[1] = False
 
 
 def commit(tables: Tables, places: Array, weights: Array, size: Array) -> None:
-    """Count the places that `insert` gave, by `weights` if there are any, and write the table's size to `size[0]`."""
+    """In one call, add any `weights` to the counts at their `places`, and write the table's size and 0 to `size`."""
     _commit(tables.memory[0], places, weights, size)

@@ -19,7 +19,7 @@ from fastrand._core.llvm.intrinsics import call, multiply_high, prefetch, reinte
 TILE = 512  # Keys, hashes and ids of a tile take a fifth of L1.
 WORDS = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 BYTE = WORDS[1]
-LOOKAHEAD = 16
+LOOKAHEAD = 48
 
 # Results never depend on it. Being secret, it keeps chosen keys from colliding in every table.
 SEED = int.from_bytes(os.urandom(7))
@@ -69,7 +69,7 @@ INFINITY: Any = None
 KEY: Any = None
 
 
-def _integer_key(word: int, _: int, setting: int) -> int:
+def _integer_key(word: int, position: int, setting: int) -> int:
     """`setting` is added, with wraparound, to bring the value that sorts first to zero."""
     return u64(WORD(word + u64(setting)))
 
@@ -146,6 +146,17 @@ def column_source(x: Array, equal_nan: bool = True) -> Source:
         return number_source(frozen(x), equal_nan)
     span = np.lib.stride_tricks.as_strided(x, ((x.size - 1) * stride // x.itemsize + 1,), (x.itemsize,))
     return number_source(span, equal_nan)._replace(length=x.size, width=stride)
+
+
+def numbers_of(keys: Array, dtype: np.dtype[Any]) -> Array:
+    """Numbers that have these keys, which it overwrites. The sign of a zero and the bits of a NaN are lost."""
+    word = WORDS[dtype.itemsize]
+    if dtype.kind != "f":
+        keys -= np.uint64(_format(dtype, True)[2] % 2**64)
+        return keys.astype(word, copy=False).view(dtype)
+    sign = np.uint64(1 << (8 * dtype.itemsize - 1))
+    np.minimum(keys, sign + np.array(np.nan, dtype).view(word), out=keys)
+    return np.where(keys < sign, (sign - keys) | sign, keys - sign).astype(word, copy=False).view(dtype)
 
 
 def is_number(dtype: np.dtype[Any]) -> bool:

@@ -14,25 +14,27 @@ import numpy as np
 from numba import types
 
 from fastrand._core import scratch
-from fastrand._core.compile import Address, Array, by_address, entry, helper, i64, inline, u32, u64
+from fastrand._core.compile import Address, Array, by_address, helper, i64, inline, u32, u64
+from fastrand._core.llvm.bytes import copy_bytes
 from fastrand._core.llvm.emit import CACHE_LINE
 from fastrand._core.llvm.intrinsics import (
+    address_of,
     call,
-    flag_mask,
     leading_zeros,
     memory_at,
     prefetch,
     reinterpret,
     stack,
-    trailing_zeros,
 )
 from fastrand._core.tasks import step
 from fastrand._kernels.hash.keys import SEED, TILE, mix
+from fastrand._kernels.hash.masks import equal_mask, list_lanes
 
 # The header. A direct table's slot for a key is its distance from ORIGIN; otherwise ORIGIN seeds the hash.
 SIZE, CAPACITY, LAST_SLOT, DIRECT, ORIGIN, CODE, HEADER_WORDS = 0, 1, 2, 3, 4, 5, 8
 # Then come a key and a count for each id; where each id was first seen; and the slots, as uint32.
 FIND_ONLY = -1  # For `look_up`, in place of a position.
+CACHED_KEYS = 1 << 18  # A table with more gains from prefetching.
 MAX_KEYS = 2**31 - 1
 SPARSE_SLOTS = 1 << 20  # Beyond four megabytes, a table is only kept under a third full.
 
@@ -81,6 +83,12 @@ def first_of(table: Array, found: int) -> int:
 
 
 @inline
+def fetch(table: Array, found: int) -> None:
+    """Start loading a key and its count."""
+    prefetch(table, i64(_count_at(found)))
+
+
+@inline
 def _slots_at(table: Array) -> int:
     return table.size - i64(table[LAST_SLOT] + 1) // 2
 
@@ -117,20 +125,19 @@ def _home(table: Array, key: int) -> int:
 
 
 @inline
-def _probe(table: Array, keys: Array, homes: Array, ids: Array, lanes: Array, count: int) -> None:
-    """Move some lanes on from slot to slot, all in step, until each meets its key or an empty slot."""
+def _probe(table: Array, keys: Array, homes: Array, ids: Array, waiting: Array, count: int) -> None:
+    """Move the waiting lanes on from slot to slot, all in step, until each meets its key or an empty slot."""
     slots = reinterpret(table[_slots_at(table) :], np.uint32)
-    last_slot = u64(table[LAST_SLOT])
-    waiting, clashes, left = stack(TILE, np.uint16), stack(TILE, np.uint8), u64(0)
-    for j in range(u64(count)):
-        waiting[left] = lanes[j]
-        left += u64(ids[lanes[j]] != 0)
+    last_slot, clashes, left = u64(table[LAST_SLOT]), stack(TILE, np.uint8), u64(count)
     while left:
         for j in range(left):
             lane = waiting[j]
-            slot = (homes[lane] + u64(1)) & last_slot
-            found = slots[slot]
-            homes[lane], ids[lane], clashes[j] = slot, found, (found != 0) & (key_of(table, found) != keys[lane])
+            homes[lane] = slot = (homes[lane] + u64(1)) & last_slot
+            ids[lane] = found = slots[slot]
+            fetch(table, found)
+        for j in range(left):
+            lane = waiting[j]
+            clashes[j] = (ids[lane] != 0) & (key_of(table, ids[lane]) != keys[lane])
         before, left = left, u64(0)
         for j in range(before):
             waiting[left] = waiting[j]
@@ -157,69 +164,63 @@ def _insert(table: Array, keys: Array, position: int, homes: Array, ids: Array, 
     table[SIZE] = size
 
 
-def _look_up(table: Array, keys: Array, position: int, ids: Array, absent: Array, streams: tuple[int, int]) -> int:
-    homes, occupants, missed = stack(TILE, np.uint32), stack(TILE, np.uint64), stack(TILE, np.uint8)
+def _look_up(table: Array, keys: Array, position: int, ids: Array, streams: tuple[int, int]) -> int:
+    homes, differences, lanes = stack(TILE, np.uint32), stack(TILE, np.uint64), stack(TILE, np.uint16)
     slots = reinterpret(table[_slots_at(table) :], np.uint32)
-    length, last_slot, direct = keys.size, u64(table[LAST_SLOT]), table[DIRECT]
-    last_word, groups = u64(length - 1) & ~u64(63), u64(length + 7) >> u64(3)
-    for i in range(64):  # The passes below run on to the end of a group of 8, or a word of 64.
-        homes[last_word + u64(i)] = missed[last_word + u64(i)] = 0
+    length, last_slot, direct, is_large = keys.size, u64(table[LAST_SLOT]), table[DIRECT], table[SIZE] > CACHED_KEYS
+    groups = u64(length + 7) >> u64(3)
+    for lane in range(8):  # The passes below run on to the end of a group of 8.
+        homes[(groups - u64(1)) * u64(8) + u64(lane)] = 0
     if direct:  # Its last slot stays empty, for the keys that are out of range.
         for i in range(length):
             homes[i] = min(keys[i] - u64(table[ORIGIN]), last_slot)
     else:
         for i in range(length):
             homes[i] = _home(table, keys[i])
+    for i in range(length * is_large):  # Unlike a load, a prefetch does not hold up what follows it.
+        prefetch(slots, homes[i])
     for group in range(groups):
         _stream(streams[0], group)
         for lane in range(8):
             ids[group * u64(8) + u64(lane)] = slots[homes[group * u64(8) + u64(lane)]]
-    if direct:
-        for i in range(length):
-            missed[i] = ids[i] == 0
-    else:
+    for i in range(length * is_large * (position != FIND_ONLY or not direct)):
+        fetch(table, ids[i])
+    count, empty = 0, u64(direct)
+    if not direct:
         for group in range(groups):
             _stream(streams[1], group)
             for lane in range(8):
-                occupants[group * u64(8) + u64(lane)] = key_of(table, ids[group * u64(8) + u64(lane)])
+                differences[group * u64(8) + u64(lane)] = key_of(table, ids[group * u64(8) + u64(lane)])
         for i in range(length):
-            missed[i] = (occupants[i] != keys[i]) | (ids[i] == 0)
-
-    count = u64(0)
+            differences[i] ^= keys[i]
+        for base in range(0, length, 64):
+            unused = equal_mask(ids, 0, base)
+            count = list_lanes(~(equal_mask(differences, 0, base) | unused), base, length, lanes, count)
+            empty |= unused
+        _probe(table, keys, homes, ids, lanes, count)
+    if position == FIND_ONLY or not (count or empty):
+        return 1
+    count, outside = 0, False
     for base in range(0, length, 64):
-        pending = flag_mask(missed, base)
-        while pending:  # New keys, and the few that live beyond their home slot.
-            absent[count], count, pending = base + trailing_zeros(pending), count + u64(1), pending & (pending - u64(1))
-    if not count:
+        count = list_lanes(equal_mask(ids, 0, base), base, length, lanes, count)
+    for j in range(count * direct):
+        outside |= homes[lanes[j]] == last_slot
+    if outside or table[SIZE] + count > table[CAPACITY]:
         return 0
-    outside = False
-    if direct:
-        for j in range(count):
-            outside |= homes[absent[j]] == last_slot
-    else:
-        _probe(table, keys, homes, ids, absent, count)
-        before, count = count, u64(0)
-        for j in range(before):
-            lane = absent[j]
-            absent[count] = lane
-            count += u64(ids[lane] == 0)
-    if position == FIND_ONLY or outside or table[SIZE] + i64(count) > table[CAPACITY]:
-        return i64(count)
     if count:
-        _insert(table, keys, position, homes, ids, absent, count)
-    return 0
+        _insert(table, keys, position, homes, ids, lanes, count)
+    return 1
 
 
 @inline
-def look_up(table: Array, keys: Array, position: int, ids: Array, absent: Array, streams: tuple[int, int]) -> int:
+def look_up(table: Array, keys: Array, position: int, ids: Array, streams: tuple[int, int]) -> bool:
     """Write the ids of a tile of keys, which begins at `position`, and insert its new keys with count 0.
 
-    It inserts none if `position` is FIND_ONLY, or if they might not all fit. They then have id 0,
-    their lanes are listed in `absent`, and their number is returned. `ids` (uint32) and `absent`
-    (uint16) are TILE long. `streams` are the addresses of what the caller will read and write next:
+    Returns False, having inserted none, if they might not all fit. If `position` is FIND_ONLY they get id 0.
+    `ids` is TILE uint32. `streams` are the addresses of what the caller will read and write next:
     main memory then works during the look-ups, rather than between them.
     """
-    return call(table[CODE], (table, keys, i64(position), ids, absent, streams))
+    return call(table[CODE], (table, keys, i64(position), ids, streams)) != 0
 
 
 _compiled_look_up = by_address(_look_up)
@@ -228,8 +229,8 @@ _compiled_look_up = by_address(_look_up)
 @functools.cache
 def look_up_address() -> Address:
     """`look_up` is too large to compile into each caller."""
-    word, arrays = numba.int64, (numba.uint32[::1], numba.uint16[::1])
-    return _compiled_look_up.address(word[::1], numba.uint64[::1], word, *arrays, types.UniTuple(word, 2))
+    word = numba.int64
+    return _compiled_look_up.address(word[::1], numba.uint64[::1], word, numba.uint32[::1], types.UniTuple(word, 2))
 
 
 @helper
@@ -267,10 +268,16 @@ def _open(row: int, tables: Array, capacity: int, slots: int, direct: bool, orig
     tables[row, DIRECT] = direct
 
 
-@entry
-def _fill(table: Array, size: int) -> None:
-    table[SIZE] = size
-    _index(table)
+@step
+def _move(row: int, tables: Array, most: int, larger: Array) -> None:
+    old, new, size = tables[row], larger[row], min(size_of(tables[row]), most)
+    for start, to, words in (
+        (i64(HEADER_WORDS), i64(HEADER_WORDS), i64(2)),
+        (i64(_first_at(old, 0)), i64(_first_at(new, 0)), i64(1)),
+    ):
+        copy_bytes(address_of(new[to:]), address_of(old[start:]), 8 * words * (size + 1))
+    new[SIZE] = size
+    _index(new)
 
 
 def slots_for(keys: int, look_ups: int = 0) -> int:
@@ -288,6 +295,7 @@ class Tables:
         if capacity > MAX_KEYS:
             raise MemoryError(f"a hash table holds at most {MAX_KEYS} keys, not {capacity}")
         self.capacity, self.slots = capacity, min(max(slots, 1 << (2 * capacity - 1).bit_length(), 16), 2**32)
+        self.kept = kept  # For long, so not in memory that is lent.
         words = words_for.py_func(capacity, self.slots)  # type: ignore[attr-defined]
         self.memory: Array = (np.empty if kept else scratch.empty)((rows, words), np.int64)
         origin = SEED if lowest is None else (lowest + 2**63) % 2**64 - 2**63
@@ -307,10 +315,10 @@ class Tables:
         """A view of the position at which each key was inserted."""
         return self.memory[row, HEADER_WORDS + 2 * self.capacity + 3 :][: self.size(row)]
 
-    def grown(self, capacity: int, size: int) -> "Tables":
-        """One new table, to be kept, with the first `size` keys of the first row under the same ids."""
-        larger = Tables(1, capacity, slots_for(capacity * 2 // 3, 32 * capacity), kept=True)
-        larger._entries(0, size)[:] = self._entries(0, size)
-        _fill(larger.memory[0], size)
-        larger.first()[:] = self.first()[:size]
+    def grown(self, capacity: int, size: int = MAX_KEYS) -> "Tables":
+        """New tables that are not direct, with the first `size` keys of each of these under the same ids."""
+        if capacity < (size := min(size, int(self.memory[:, SIZE].max()))):
+            raise ValueError(f"capacity={capacity} is less than the {size} keys to keep")
+        larger = Tables(len(self.memory), capacity, slots_for(capacity, 32 * capacity), kept=self.kept)
+        _move(len(self.memory), 4.0 * size, self.memory, size, larger.memory)
         return larger

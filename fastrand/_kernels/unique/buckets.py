@@ -50,14 +50,14 @@ def _scatter_keys(block: int, block_size: int, labels: Array, offsets: Array, so
 @helper
 def _mark_bucket(table: Array, edges: Array, keys: Array, marks: Array, firsts_by_block: Array) -> bool:
     """Mark a key's first place with its count, and its other places with the complement of the first."""
-    ids, absent = stack(TILE, np.uint32), stack(TILE, np.uint16)
+    ids = stack(TILE, np.uint32)
     clear(table)
     for block in range(edges.size - 1):
         before = size_of(table)
         for start in range(edges[block], edges[block + 1], TILE):
             part = marks[start : min(start + TILE, edges[block + 1])]
             streams = address_of(keys) + 8 * (start + TILE), address_of(part)
-            if look_up(table, keys[start : start + part.size], start, ids, absent, streams):
+            if not look_up(table, keys[start : start + part.size], start, ids, streams):
                 return False
             tally(table, ids[: part.size])
             for i in range(part.size):

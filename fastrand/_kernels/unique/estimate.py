@@ -13,6 +13,7 @@ from fastrand._kernels.hash.groups import group_at_once
 from fastrand._kernels.hash.keys import Source, mix, number_source, sample_keys
 
 MAX_SAMPLE = 1 << 17
+MATTERS = 0.3  # A tail that holds less of the values than this is not worth a closer look.
 CLOSER_LOOK = 100  # A long tail is judged on one value in this many; fewer cannot show where it ends.
 
 
@@ -44,21 +45,23 @@ def _skew(once: int, twice: int, thrice: int) -> float:
     return min(3 * thrice / twice - 2 * twice / once, 1) if once > twice >= 20 else 0
 
 
-def _with_long_tail(source: Source, size: int) -> float:
+def _with_long_tail(frequencies: list[int], scale: float) -> float:
     """Extrapolate from a sample, taking the keys' rates as gamma distributed (Fisher, Corbet and Williams, 1943)."""
-    seen, once, twice, thrice = _frequencies(sample_keys(source, size))
+    seen, once, twice, thrice = frequencies
     if (skew := _skew(once, twice, thrice)) < 0.1:
         return 0
     shape = 2 * twice / once / skew - 1 or 1e-9
-    return float(seen + once * (1 - (1 + skew * (source.length / size - 1)) ** -shape) / (shape * skew))
+    return float(seen + once * (1 - (1 + skew * (scale - 1)) ** -shape) / (shape * skew))
 
 
 def estimate(source: Source) -> Estimate:
     """Chao's estimate, from how many keys a sample holds once and how many twice."""
     keys = sample_keys(source, 4 * math.isqrt(source.length))  # Even among all-distinct keys, eight pairs repeat.
-    seen, once, twice, thrice = _frequencies(keys)
+    seen, once, twice, thrice = frequencies = _frequencies(keys)
     likely = distinct = min(seen + once * (once - 1) // (2 * twice + 2), source.length)
     if _skew(once, twice, thrice) > 0.25:
-        size = max(keys.size, min(source.length // CLOSER_LOOK, MAX_SAMPLE))
-        likely = min(max(distinct, int(_with_long_tail(source, size))), source.length)
+        size = min(source.length // CLOSER_LOOK, MAX_SAMPLE) if once > MATTERS * keys.size else 0
+        frequencies = _frequencies(sample_keys(source, size)) if size > 2 * keys.size else frequencies
+        scale = source.length / (size if size > 2 * keys.size else keys.size)
+        likely = min(max(distinct, int(_with_long_tail(frequencies, scale))), source.length)
     return Estimate(distinct, likely, 1 - once / keys.size, int(keys.min()), int(keys.max()), _rise_with_position(keys))

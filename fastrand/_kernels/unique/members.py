@@ -63,7 +63,7 @@ def _place(chunk: int, starts: Array, stops: Array, groups: Array, cursors: Arra
 
 @inline
 def _bit(words: Array, place: int) -> int:
-    return (words[u64(place) >> u64(6)] >> (u64(place) & u64(63))) & u64(1)
+    return (u64(words[u64(place) >> u64(6)]) >> (u64(place) & u64(63))) & u64(1)
 
 
 @inline
