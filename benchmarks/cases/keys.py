@@ -148,7 +148,7 @@ def call(function, *arguments, **options):
 
 FIVE_EACH = "select unnest(arg_min(number, random(), 5)) from t group by key"
 SPEED = [
-    Case("Vocabulary, Zipf ids in 10 chunks", N, in_chunks(CHUNK), COUNTERS, zipf_ids, (2.5, 4), (0, 0)),
+    Case("Vocabulary, Zipf ids in 10 chunks", N, in_chunks(CHUNK), COUNTERS, zipf_ids, (2.5, 4), (0, 0), headline=True),
     Case(
         "Vocabulary, Zipf strings in 10 chunks",
         N,

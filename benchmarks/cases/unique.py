@@ -6,19 +6,26 @@ import importlib
 import numpy as np
 
 import fastrand as fr
-from benchmarks.cases import Case, Footprint
+from benchmarks.cases import Case, Footprint, swept
+from benchmarks.cases.keys import COUNTERS, call, duckdb
+from fastrand._warmup.unique import EXAMPLES, NUMBERS, OTHERS
 
 N = 10**7
 
 
+@functools.lru_cache(4)
 def ids(distinct, n=N, seed=0):
     """Ids spread over all 64 bits, which leaves no narrow range to count directly."""
     rng = np.random.default_rng(seed)
     return rng.integers(-(2**63), 2**63, distinct)[rng.integers(distinct, size=n)]
 
 
-def clicks():
-    return np.random.default_rng(0).zipf(1.3, N)
+@functools.cache
+def clicks(exponent=1.3, n=N):
+    return np.random.default_rng(0).zipf(exponent, n)
+
+
+steeper = functools.partial(clicks, 1.2, 7 * 10**6)
 
 
 def words(distinct, n, seed=0):
@@ -30,10 +37,6 @@ def words(distinct, n, seed=0):
 
 def triples(side, n, scale):
     return np.random.default_rng(0).integers(side, size=(n, 3)) * scale
-
-
-def call(function, **options):
-    return lambda x: functools.partial(function, x, **options)
 
 
 def pandas_codes(x):
@@ -108,9 +111,51 @@ def strings(name, n, distinct, gate, ours=with_counts):
     return Case(f"unique strings, {name}", n, ours, HASHERS, lambda: words(distinct, n), (1.5, 2.5), gate)
 
 
+def polars_rows(x):
+    frame = importlib.import_module("polars").DataFrame(x, orient="row")
+    return lambda: frame.group_by(frame.columns).len().sort(frame.columns)
+
+
+ROW_COUNTERS = {
+    "polars": polars_rows,
+    "DuckDB": lambda x: duckdb(
+        "select a, b, c, count(*) from t group by all order by all", t=dict(zip("abc", x.T, strict=True))
+    ),
+}
+
+
+def held(name, hold, theirs, gate):
+    """Against the holder's own count of its values."""
+
+    def data():
+        return hold(
+            importlib.import_module("pyarrow").array(words(10**5, 10**5).tolist()).take(ids(10**5)[: N // 4] % 10**5)
+        )
+
+    ours = call(fr.unique, return_counts=True, sorted=False)
+    return Case(f"unique with counts, {name}", N // 4, ours, {"its own": theirs}, data, (1.2, 2), gate)
+
+
+def in_polars(strings):
+    return importlib.import_module("polars").Series(strings)
+
+
+def zoned(_):
+    return importlib.import_module("pandas").Series(ids(10**5)[: N // 4].view("M8[ns]")).dt.tz_localize("UTC")
+
+
+def its_own(x):
+    return x.value_counts
+
+
+def pandas_own(x):
+    return functools.partial(x.value_counts, sort=False)
+
+
 def rows(name, side, gate, scale=1):
     data = functools.partial(triples, side, 10**6, scale)
-    return against_numpy(f"unique rows, {name}", 10**6, data, (20, 35), gate, axis=0, return_counts=True)
+    ours = call(fr.unique, axis=0, return_counts=True)
+    return Case(f"unique rows, {name}", 10**6, ours, ROW_COUNTERS, data, (2.5, 4), gate)
 
 
 def on_dask(name, n, distinct, parts, gate, **options):
@@ -141,6 +186,16 @@ SPEED = [
     sorted_counted("1e5 distinct", 10**5, (2.6, 3.9)),
     sorted_counted("mostly distinct", 3 * N, (1, 1.6)),
     Case("unique_with_counts, Zipf", N, with_counts, HASHERS, clicks, (2.5, 4), (1.25, 1.5)),
+    Case("unique_with_counts, Zipf 1.2", 7 * 10**6, with_counts, HASHERS, steeper, (3, 5), (0, 0), headline=True),
+    Case(
+        "counts alone, first-seen, Zipf 1.2",
+        7 * 10**6,
+        call(fr.unique, return_counts=True, sorted=False),
+        {"NumPy": SORTERS["NumPy"], "polars": COUNTERS["polars"], "DuckDB": COUNTERS["DuckDB"]},
+        steeper,
+        (1.5, 2.7),
+        (0, 0),
+    ),
     Case("sorted unique with counts, Zipf", N, sorted_counts, SORTERS, clicks, (1, 2), (1.5, 2.1)),
     against_numpy(
         "sorted unique with inverse, mostly distinct",
@@ -153,6 +208,11 @@ SPEED = [
     strings("1e5 distinct", N // 4, 10**5, (1.35, 2)),
     strings("mostly distinct", 10**6, 3 * 10**6, (2.4, 3.8)),
     strings("an Arrow column, 1e5 distinct", N // 4, 10**5, (1.3, 1.7), in_arrow),
+    held("polars strings", in_polars, its_own, (0, 0)),
+    held("Arrow string views", lambda strings: strings.cast("string_view"), its_own, (0, 0)),
+    held("an Arrow dictionary", lambda strings: strings.dictionary_encode(), its_own, (0, 0)),
+    held("a Categorical", lambda strings: strings.dictionary_encode().to_pandas(), pandas_own, (0, 0)),
+    held("times with a zone", zoned, pandas_own, (0, 0)),
     rows("3e4 distinct", 30, (80, 140)),
     rows("mostly distinct", 1000, (22, 30)),
     rows("floats, 3e4 distinct", 30, (50, 65), scale=0.1),
@@ -196,33 +256,20 @@ MEMORY = [
 
 
 def sweep(size):
-    def rng():
-        return np.random.default_rng(size)
+    def on_array(prepare):
+        return lambda data: prepare(data[0])
 
-    numbers = {
-        "Zipf": lambda: rng().zipf(1.25, size) * 7919,
-        "sorted": lambda: np.sort(rng().integers(size // 7 + 1, size=size)),
-        "strided int32": lambda: rng().integers(70_000, size=(size, 2), dtype=np.int32)[:, 0],
-        "float32": lambda: rng().lognormal(size=size).astype(np.float32),
-        "uint8": lambda: rng().integers(200, size=size, dtype=np.uint8),
+    theirs = {
+        "unique_with_counts": HASHERS | ({"NumPy": numpy_codes} if size < N else {}),
+        "unique": {"NumPy": call(np.unique)},
+        "unique with counts": {"NumPy": call(np.unique, return_counts=True)},
+        "unique with inverse": {"NumPy": call(np.unique, return_inverse=True)},
     }
-    cases = []
-    for name, data in numbers.items():
-        cases += [
-            Case(f"unique_with_counts, {name}, {size}", size, with_counts, HASHERS | {"NumPy": numpy_codes}, data),
-            against_numpy(f"unique, {name}, {size}", size, data),
-            against_numpy(f"unique with counts, {name}, {size}", size, data, return_counts=True),
-            against_numpy(f"unique with inverse, {name}, {size}", size, data, return_inverse=True),
-        ]
-    n = min(size, 10**6)  # NumPy takes many seconds for more of these.
-    others = {
-        "times": lambda: rng().integers(10**9, size=n).astype("M8[s]"),
-        "complex": lambda: rng().normal(size=2 * n).round(2).view(complex),
-        "strings": lambda: words(n // 3 + 1, n, size),
-        "StringDType": lambda: words(n // 3 + 1, n, size).astype("T"),
-        "objects": lambda: words(n // 3 + 1, n, size).astype(object),
-        "float rows": lambda: rng().normal(size=(n, 3)).round(1),
-    }
-    for name, data in others.items():
-        cases.append(against_numpy(f"unique with counts, {name}, {size}", n, data, axis=0, return_counts=True))
-    return cases
+    peers = {f"{op}, {name}": each for name in NUMBERS for op, each in theirs.items()}
+    if size < N:  # NumPy takes many seconds for more of these.
+        peers |= {
+            f"unique with counts, {name}": {"NumPy": call(np.unique, return_counts=True, axis=0)} for name in OTHERS
+        }
+    else:
+        peers = {row: each for row, each in peers.items() if row.startswith(("unique_with", "unique with counts"))}
+    return swept(EXAMPLES, {row: {peer: on_array(f) for peer, f in each.items()} for row, each in peers.items()}, size)
