@@ -384,7 +384,7 @@ def _broadcasts(batch: tuple[int, ...], shape: tuple[int, ...]) -> bool:
     return len(batch) <= len(shape) and all(b in (1, s) for b, s in zip(batch[::-1], shape[::-1], strict=False))
 
 
-def _check_out(out: Any, source: Array) -> Array:
+def _check_out(out: Array, source: Array) -> Array:
     check_out(out)
     if out.shape != source.shape:
         raise ValueError(f"out must have the same shape as x, {source.shape}, not {out.shape}")

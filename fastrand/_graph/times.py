@@ -14,11 +14,11 @@ EARLIEST = -MAX_ID - 1  # Before every time.
 
 def read_times(value: Any, name: str) -> Array:
     """As int64, float64, datetime64 or timedelta64, with no NaN or NaT."""
-    if hasattr(value, "to_numpy") and isinstance(value, datetime.datetime | datetime.timedelta):
-        value = value.to_numpy()  # One of pandas' scalars, which may have nanoseconds.
+    if isinstance(value, datetime.date | datetime.timedelta):
+        value = _as_numpy(value)
     times = as_array(value, name)
-    if times.dtype.kind == "O" and times.size and all(isinstance(item, datetime.date) for item in times.flat):
-        times = np.array([_naive(item) for item in times.flat], "datetime64").reshape(times.shape)
+    if times.dtype.kind == "O" and all(isinstance(item, datetime.date | datetime.timedelta) for item in times.flat):
+        times = np.array([_as_numpy(item) for item in times.flat]).reshape(times.shape)
     if times.dtype.kind in "iu" or (not times.size and times.dtype.kind not in "mM"):
         return as_ids(times, name)
     if times.dtype.kind not in "fmM":
@@ -29,10 +29,13 @@ def read_times(value: Any, name: str) -> Array:
     return frozen(times, np.float64 if times.dtype.kind == "f" else None)
 
 
-def _naive(moment: Any) -> Any:
-    if hasattr(moment, "to_numpy"):
-        return moment.to_numpy()
-    return moment.astimezone(datetime.UTC).replace(tzinfo=None) if getattr(moment, "tzinfo", None) else moment
+def _as_numpy(time: Any) -> Any:
+    """One of Python's times, or one of pandas', which may have nanoseconds. One with a zone becomes UTC."""
+    if hasattr(time, "to_numpy"):
+        return time.to_numpy()
+    if isinstance(time, datetime.timedelta):
+        return np.timedelta64(time)
+    return np.datetime64(time.astimezone(datetime.UTC).replace(tzinfo=None) if getattr(time, "tzinfo", None) else time)
 
 
 def as_ticks(times: Array) -> Array:

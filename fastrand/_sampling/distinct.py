@@ -14,7 +14,7 @@ from fastrand._core.inputs import as_array, frozen
 from fastrand._core.rng import RngLike, take_key
 from fastrand._core.streams import fold_in
 from fastrand._core.tasks import blocks
-from fastrand._kernels.common.search import WINDOW
+from fastrand._kernels.common.search import TILE, WINDOW
 from fastrand._kernels.sampling import exclusion, floyd, shuffle
 from fastrand._kernels.sampling.floyd_parallel import settle_in_buckets
 from fastrand._sampling.arguments import MAX_ID, as_id_vector, check_range, read_weights, sum_weights
@@ -69,8 +69,8 @@ def _fill_avoiding(key: Array, n: int, k: int, gaps: Array, excluded: int, out: 
         shift = min(((n - excluded) // (excluded // 8 + 1)).bit_length(), 63)
         guide = np.zeros(((n - excluded) >> shift) + 2, np.int64)
         exclusion.fill_guide(gaps, excluded, shift, guide)
-        nanoseconds = 3 * min(len(out), exclusion.TILE)
-        exclusion.skip_excluded(blocks(len(out), exclusion.TILE), nanoseconds, gaps, guide, shift, out)
+        nanoseconds = 3 * min(len(out), TILE)
+        exclusion.skip_excluded(blocks(len(out), TILE), nanoseconds, gaps, guide, shift, out)
 
 
 def _read_dtype(dtype: DTypeLike, n: int) -> np.dtype[Any]:

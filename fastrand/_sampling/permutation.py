@@ -105,7 +105,7 @@ class Permutation:
         return f"a permutation of {self._n} items"
 
     @overload
-    def __getitem__(self, index: int | np.integer[Any]) -> int: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, index: int | np.integer[Any]) -> int: ...
     @overload
     def __getitem__(self, index: slice | ArrayLike) -> NDArray[np.int64]: ...
     def __getitem__(self, index: Any) -> int | NDArray[np.int64]:

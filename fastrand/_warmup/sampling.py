@@ -1,5 +1,6 @@
 """Example calls of the samplers and the shuffles. Each takes a generator first."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -42,6 +43,7 @@ def _numbers(*shape: int, dtype: type = np.float32) -> tuple[Array]:
     return (np.arange(np.prod(shape)).astype(dtype).reshape(shape),)
 
 
+@functools.cache
 def _csr(dtype: type) -> tuple[Array, Array]:
     """Sorted rows with 5 to 500 entries, most of them short."""
     degrees = (5 / (uniform(USERS) + 0.01)).astype(np.int64)
@@ -76,21 +78,22 @@ def _distinct(name: str, population: Callable[[int], int], sizes: tuple[int, ...
 
 
 def _by_weights(dtype: type, suffix: str) -> list[Example]:
+    zipf = functools.partial(_zipf, dtype=dtype)
     return [
         _row(
             f"alias, Zipf{suffix}",
             lambda rng, table, count, _: table.sample(count, rng=rng),
-            lambda size: (AliasTable(weights := _zipf(30_000, dtype)), size, weights),
+            lambda size: (AliasTable(zipf(30_000)), size, zipf(30_000)),
         ),
         _row(
             f"weighted distinct, Zipf{suffix}",
             lambda rng, weights, k: sample_unique(len(weights), k, weights=weights, rng=rng),
-            lambda size: (_zipf(size, dtype), _tenth(size)),
+            lambda size: (zipf(size), _tenth(size)),
         ),
         _row(
             f"candidates{suffix}",
             lambda rng, sampler, positives, k, _: sampler.sample(positives, k, rng=rng),
-            lambda k: (CandidateSampler(len(w := _zipf(max(2 * k, 50_000), dtype)), weights=w), np.arange(10), k, w),
+            lambda k: (CandidateSampler(len(w := zipf(max(2 * k, 50_000))), weights=w), np.arange(10), k, w),
         ),
         _row(
             f"categorical, rows of 10{suffix}",

@@ -35,13 +35,15 @@ def expand_key(key: Array, words: Array) -> None:
 def _hash(digits: Lanes, low_half: Any, high_half: Any) -> Lanes:
     """32 bits from each digit and the halves of a round's key. The high bits are the good ones."""
     mixed = (digits ^ low_half) * ODD_1
-    return ((mixed ^ mixed >> 15) + high_half) * ODD_2
+    hashed: Lanes = ((mixed ^ mixed >> 15) + high_half) * ODD_2
+    return hashed
 
 
 def _scaled(words: Lanes, bound: Any) -> Lanes:
     """The high half of each word times `bound`. Taken as pairs, the words need no shuffling."""
     pairs, low_half = words.view(INT64), 2**32 - 1
-    return ((pairs & low_half) * bound >> 32 | (pairs >> 32) * bound & ~low_half).view(INT32)
+    products: Lanes = (pairs & low_half) * bound >> 32 | (pairs >> 32) * bound & ~low_half
+    return products.view(INT32)
 
 
 @intrinsic(object)
