@@ -220,4 +220,6 @@ def sweep(size):
         "walks by weight": partial(walk, 1.0, 1.0),
         "node2vec": partial(walk, 0.5, 2.0),
     }
+    if size > 10**5:  # The other loops take seconds.
+        peers = {name: peers[name] for name in ("subgraph", "walks")}
     return swept(EXAMPLES, {name: {"Numba loop": peer} for name, peer in peers.items()}, size)

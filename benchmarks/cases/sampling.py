@@ -113,7 +113,7 @@ def plain_weighted_neighbors(indptr, indices, weights, rows, k):
     return out[:at]
 
 
-def negatives(name, count, k, weighted=False, **limits):
+def negatives(name, count, k, weighted=False, graph=(), **limits):
     def ours(data):
         sampler = fr.NegativeSampler(data[0], weights=zipf(data[0].shape[1], 0.75) if weighted else None)
         return lambda: sampler.sample(data[1](), k, rng=RNG)
@@ -135,10 +135,12 @@ def negatives(name, count, k, weighted=False, **limits):
         sample = partial(builder.build().interactions().matrix().sample_negatives, n=k, rng=NUMPY)
         return lambda: sample(data[1](), weighting="popular" if weighted else "uniform")
 
-    return Case(name, count * k, ours, {"Numba loop": plain, "LensKit": lenskit}, partial(batches, count), **limits)
+    return Case(
+        name, count * k, ours, {"Numba loop": plain, "LensKit": lenskit}, partial(batches, count, *graph), **limits
+    )
 
 
-def neighbors(name, count, k, weighted=False, **limits):
+def neighbors(name, count, k, weighted=False, graph=(), **limits):
     def ours(data):
         return lambda: fr.sample_neighbors(data[0], data[1](), k, weights=data[0].data if weighted else None, rng=RNG)
 
@@ -150,7 +152,7 @@ def neighbors(name, count, k, weighted=False, **limits):
 
     uniform = {"Numba set": partial(plain, True), "Numba scan": partial(plain, False)}
     peers = {"Numba loop": plain_weighted} if weighted else uniform
-    return Case(name, count, ours, peers, partial(batches, count), **limits)
+    return Case(name, count, ours, peers, partial(batches, count, *graph), **limits)
 
 
 def randompack(method, *arguments):
@@ -363,13 +365,6 @@ def sweep_peers(size):
         peers = {"NumPy": lambda n, k: partial(NUMPY.choice, n, k, replace=False)}
         return peers | ({"randompack": partial(randompack, "sample")} if size > 100 and fits_randompack else {})
 
-    def avoiding(sampler, rows, _, indptr, items, weights):
-        totals = None if weights is None else weights.cumsum()
-        return partial(plain_negatives, indptr, items, sampler.shape[1], rows, 4, totals)
-
-    def uniform_edges(with_set, graph, rows, _):
-        return partial(plain_neighbors, *graph, rows, 10, with_set)
-
     calls = {example.name: example.call for example in EXAMPLES}
     as_numpy = {
         name: {"NumPy": partial(partial, call, NUMPY)}
@@ -394,12 +389,6 @@ def sweep_peers(size):
             "torch": lambda weights: torch_call("multinomial", weights, 1),
         },
         "categorical, logits, float32": {"NumPy gumbel": partial(partial, by_gumbel)},
-        "negatives": {"Numba loop": avoiding},
-        "negatives by weight": {"Numba loop": avoiding},
-        "neighbours": {"Numba set": partial(uniform_edges, True), "Numba scan": partial(uniform_edges, False)},
-        "neighbours by weight": {
-            "Numba loop": lambda graph, rows, weights: partial(plain_weighted_neighbors, *graph, weights, rows, 10)
-        },
         "sum tree": {"Numba loop": lambda tree, priorities: replay_by_loop(tree.weights, priorities)},
         "a share of a Permutation": {"NumPy, whole": lambda _, count: partial(NUMPY.permutation, count)},
     }
@@ -412,4 +401,12 @@ def sweep(size):
     peers = {
         row: {name: partial(prepare, peer) for name, peer in each.items()} for row, each in sweep_peers(size).items()
     }
-    return swept(EXAMPLES, peers, size)
+    other = 30_000, 200_000, 1.5
+    # These take other rows at each call, which a row of the table cannot.
+    return [
+        *swept(EXAMPLES, peers, size),
+        negatives(f"negatives x {size:,}", max(size // 4, 1), 4, False, other),
+        negatives(f"negatives by weight x {size:,}", max(size // 4, 1), 4, True, other),
+        neighbors(f"neighbours x {size:,}", max(size // 10, 1), 10, False, other),
+        neighbors(f"neighbours by weight x {size:,}", max(size // 100, 1), 10, True, other),
+    ]

@@ -12,7 +12,7 @@ from fastrand._kernels.common.search import TILE
 from fastrand._kernels.graph import hops
 from fastrand._kernels.hash.table import MAX_KEYS, Tables, slots_for
 from fastrand._kernels.sampling import neighbors, tabled_edges
-from fastrand._kernels.sampling.floyd import table_words
+from fastrand._kernels.sampling.floyd import long_table_words
 from fastrand._sampling.arguments import MAX_ID
 from fastrand._sampling.neighbors import locate_rows
 
@@ -36,7 +36,7 @@ def _draw(
         nanoseconds = (10 * count + 15 * len(out)) / max(tasks, 1)
         tabled_edges.tabled_edges(tasks, nanoseconds, *drawing, positions, out, *tables, scratch=words)
     else:
-        tasks, words = blocks(count, neighbors.ROWS), table_words(1 if replace else longest)
+        tasks, words = blocks(count, neighbors.ROWS), long_table_words(1 if replace else longest)
         nanoseconds = (10 * count + 5 * len(out)) / max(tasks, 1)
         neighbors.uniform_edges(tasks, nanoseconds, *drawing, MAX_ID, positions, out, scratch=words)
 

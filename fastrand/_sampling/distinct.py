@@ -42,8 +42,8 @@ def fill_distinct(key: Array, n: int, k: int, out: Array) -> None:
             settle_in_buckets(targets, n)
     else:
         rows_each = max(1, floyd.BLOCK // k)
-        nanoseconds = 3 * k * min(rows, rows_each)
-        floyd.sample_rows(blocks(rows, rows_each), nanoseconds, key, out, k, n, rows_each, scratch=floyd.row_words(k))
+        nanoseconds, words = 3 * k * min(rows, rows_each), 0 if k < floyd.MIN_LONG else floyd.row_words(k)
+        floyd.sample_rows(blocks(rows, rows_each), nanoseconds, key, out, k, n, rows_each, scratch=words)
 
 
 def _read_excluded(exclude: Any, n: int) -> Array:

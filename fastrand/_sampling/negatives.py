@@ -17,7 +17,7 @@ from fastrand._kernels.common.search import WINDOW, rows_rise
 from fastrand._kernels.common.sort import sorted_copy
 from fastrand._kernels.hash.keys import number_source
 from fastrand._kernels.sampling import negatives
-from fastrand._kernels.sampling.floyd import MAX_K, table_words
+from fastrand._kernels.sampling.floyd import MAX_K, long_table_words
 from fastrand._sampling.arguments import as_id_vector, as_ids, check_range, read_weights
 from fastrand._sampling.sparse import as_pairs, as_rows, check_rows, index_type, layout_of, read_shape, row_of_each
 from fastrand._sampling.urn import NO_EXTRAS, NO_SPANS, Avoided, Urn, row_tasks
@@ -253,7 +253,7 @@ class NegativeSampler:
         else:
             tasks, nanoseconds, rows_each = row_tasks(len(rows), k, 6)
             arguments = key, *avoided, out.ravel(), self._population, most, k, replace, rows_each
-            scratch = table_words(1 if replace else min(k, self._population))
+            scratch = long_table_words(1 if replace else min(k, self._population))
             fault = negatives.uniform_negatives(tasks, nanoseconds, *arguments, scratch=scratch)
         if fault == DONE:
             return out

@@ -13,7 +13,7 @@ from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.common.search import WINDOW
 from fastrand._kernels.common.take import take
 from fastrand._kernels.sampling import neighbors
-from fastrand._kernels.sampling.floyd import MAX_K, table_words
+from fastrand._kernels.sampling.floyd import MAX_K, long_table_words
 from fastrand._sampling.arguments import MAX_ID, as_floats, as_id_vector, check_range
 from fastrand._sampling.sparse import INDEX_TYPES, Rows, as_rows, layout_of
 
@@ -174,7 +174,9 @@ def _sample(csr: Rows, rows: Array, k: int, replace: bool, weights: Any, order: 
     if not total:
         fault = DONE
     elif weights is None:
-        fault = neighbors.uniform_edges(tasks, nanoseconds, *arguments, scratch=table_words(1 if replace else longest))
+        fault = neighbors.uniform_edges(
+            tasks, nanoseconds, *arguments, scratch=long_table_words(1 if replace else longest)
+        )
     else:
         nanoseconds = 4 * nanoseconds + int(degrees.sum()) / tasks
         scratch = 2 * int(degrees.max()) + WINDOW

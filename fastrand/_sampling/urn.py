@@ -11,7 +11,7 @@ from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE, blocks
 from fastrand._kernels.common.search import TILE, WINDOW
 from fastrand._kernels.sampling import remainder, sum_tree
-from fastrand._kernels.sampling.floyd import table_words
+from fastrand._kernels.sampling.floyd import long_table_words
 from fastrand._kernels.sampling.negatives import COUNT, PADDING, START
 from fastrand._kernels.sampling.rejection import FROM_COPIES, ON_TREE, PENDING, SECOND_TRY, weighted_negatives
 from fastrand._sampling.alias import build_buckets, fill_from_buckets
@@ -99,7 +99,7 @@ class Urn:
         )
         unfinished = np.empty(rows, np.bool_)
         arguments = key, *avoided, out.ravel(), population, most, k, replace, rows_each, self.buckets, unfinished, again
-        scratch = table_words(1 if replace else min(k, population))
+        scratch = long_table_words(1 if replace else min(k, population))
         return weighted_negatives(tasks, nanoseconds, *arguments, scratch=scratch), unfinished
 
     def _finish(self, key: Array, out: Array, avoided: Avoided, replace: bool) -> None:

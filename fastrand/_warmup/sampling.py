@@ -57,15 +57,15 @@ def _negatives(name: str, weighted: bool, excluding: bool = False) -> Example:
         (indptr, items), weights, count = _csr(np.int32), _zipf(ITEMS) if weighted else None, max(size // 4, 1)
         users = np.repeat(np.arange(USERS), np.diff(indptr))
         sampler = NegativeSampler.from_pairs(users, items, shape=(USERS, ITEMS), weights=weights)
-        return sampler, integers(USERS, count), integers(ITEMS, count, 1) if excluding else None, indptr, items, weights
+        return sampler, integers(USERS, count), integers(ITEMS, count, 1) if excluding else None
 
-    return _row(name, lambda rng, sampler, rows, exclude, *_: sampler.sample(rows, 4, exclude=exclude, rng=rng), data)
+    return _row(name, lambda rng, sampler, rows, exclude: sampler.sample(rows, 4, exclude=exclude, rng=rng), data)
 
 
 def _neighbors(name: str, index_type: type, weight_type: type | None) -> Example:
     def data(size: int) -> tuple[Any, ...]:
         graph = _csr(index_type)
-        weights = None if weight_type is None else uniform(len(graph[1]), 2).astype(weight_type)
+        weights: Array | None = None if weight_type is None else uniform(len(graph[1]), 2).astype(weight_type)
         return graph, integers(USERS, max(size // (10 if weights is None else 100), 1)), weights
 
     return _row(

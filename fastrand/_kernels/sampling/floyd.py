@@ -6,13 +6,17 @@ target. By induction every ordered sample is then equally likely, and no shuffle
 
 `settle` does this with a hash table, `settle_in_pool` with an array of the n values, and
 floyd_parallel.py by partitioning. All three turn the same targets into the same sample.
+
+The table is not the one of `_kernels/hash`. It holds only positions in the sample, whose values
+move, and needs no clearing between rows. Merely numbering thousands of targets in that one
+takes longer than a whole call does with this.
 """
 
 import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline, u64
 from fastrand._core.llvm.generators import open_lane, open_stream
-from fastrand._core.llvm.intrinsics import leading_zeros, reinterpret
+from fastrand._core.llvm.intrinsics import leading_zeros, reinterpret, stack
 from fastrand._core.tasks import DONE, blocks, runs
 from fastrand._kernels.common.bounded import TILE, below, draw_rising
 
@@ -26,6 +30,11 @@ MIN_LONG = 200  # Rows from this length on are worth vector draws and a filter.
 def table_words(k: int) -> int:
     """The scratch for a table of `k` entries: at most a quarter full, as each collision costs a misprediction."""
     return max(MIN_SLOTS, 1 << (4 * k - 1).bit_length()) // 2
+
+
+def long_table_words(k: int) -> int:
+    """The same for a kernel that has MIN_SLOTS on its stack, which spares a short call its allocation."""
+    return table_words(k) if 4 * k > MIN_SLOTS else 0
 
 
 def row_words(k: int) -> int:
@@ -173,8 +182,9 @@ def draw_targets(first: int, stop: int, _: Array, key: Array, offset: int, out: 
 
 @runs
 def sample_rows(first: int, stop: int, scratch: Array, key: Array, out: Array, k: int, n: int, rows_each: int) -> int:
-    """Fill each row of `k` with a sample. A task is `rows_each` rows, and `scratch` is `row_words(k)`."""
+    """Fill rows of `k`. A task is `rows_each` rows, and a long row's `scratch` is `row_words(k)`."""
     suspects, table = reinterpret(scratch[-k // 2 :], np.uint32), reinterpret(scratch[: -k // 2], np.uint32)
+    table = table if k >= MIN_LONG else stack(MIN_SLOTS, np.uint32)
     length = rows_each * k
     pooled, blocks_each = n <= len(table), (length + BLOCK - 1) // BLOCK
     if pooled:

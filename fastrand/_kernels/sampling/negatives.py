@@ -129,7 +129,8 @@ def uniform_negatives(
     """Draw ranks among the items left, then turn them into items. A task is `rows_each` <= TILE rows."""
     row_starts, degrees = stack(TILE, np.int64), stack(TILE, np.int64)
     origins, starts, lengths = stack(TILE, np.int64), stack(TILE, np.int64), stack(TILE, np.int64)
-    pool, table = stack(MIN_SLOTS, np.uint32), reinterpret(scratch, np.uint32)
+    pool = stack(MIN_SLOTS, np.uint32)
+    table = reinterpret(scratch, np.uint32) if len(scratch) else stack(MIN_SLOTS, np.uint32)
     fill_pool(pool)
     for task in range(first, stop):
         base = task * rows_each

@@ -88,7 +88,8 @@ def uniform_edges(
     edge_ids: Array,
     out: Array,
 ) -> int:
-    pool, table = stack(MIN_SLOTS, np.uint32), reinterpret(scratch, np.uint32)
+    pool = stack(MIN_SLOTS, np.uint32)
+    table = reinterpret(scratch, np.uint32) if len(scratch) else stack(MIN_SLOTS, np.uint32)
     fill_pool(pool)
     for task in range(first, stop):
         lane, low, high = open_lane(key, task), task * ROWS, min((task + 1) * ROWS, len(starts))

@@ -13,13 +13,13 @@ from fastrand._core.streams import fold_in
 from fastrand._core.tasks import DONE, runs
 from fastrand._kernels.common.alias import draw_many, draw_one
 from fastrand._kernels.common.search import TILE, ends_in, holds, search_tile
-from fastrand._kernels.sampling.floyd import clear, probe
+from fastrand._kernels.sampling.floyd import MIN_SLOTS, clear, probe
 from fastrand._kernels.sampling.negatives import COUNT, PADDING, locate, span_of, spread
 
 PENDING = -2
 REDRAWS, SECOND_TRY, ON_TREE, FROM_COPIES, WAITS = range(5)  # Stages of one call, with keys of their own.
 ROUNDS = 6  # Of redrawing a tile's positives together. What is left goes row by row.
-MAX_ATTEMPTS = 1 << 21  # For one row at a time: well under a second, so that Ctrl-C lands.
+MAX_ATTEMPTS = 1 << 20  # For one row at a time: well under a second, so that Ctrl-C lands.
 
 
 @helper
@@ -108,7 +108,8 @@ def weighted_negatives(
     """
     row_starts, degrees = stack(TILE, np.int64), stack(TILE, np.int64)
     origins, lengths = stack(TILE, np.int64), stack(TILE, np.int64)
-    table = reinterpret(scratch, np.uint32)[: 0 if replace or k == 1 else 2 * len(scratch)]
+    table = reinterpret(scratch, np.uint32) if len(scratch) else stack(MIN_SLOTS, np.uint32)
+    table = table[: 0 if replace or k == 1 else len(table)]
     for task in range(first, stop):
         base = task * rows_each
         asked, part, own_spans = rows[base : base + rows_each], out[base * k : (base + rows_each) * k], spans[base:]
