@@ -1,6 +1,6 @@
 """Graphs: subgraphs and walks.
 
-The gates are against loops in Numba. pyg-lib, torch-cluster and DGL come from conda-forge, and are raced where present.
+CI gates them against loops in Numba. pyg-lib, torch-cluster and DGL come from conda-forge, and are raced where present.
 """
 
 import functools
@@ -165,13 +165,13 @@ def walks(name, count, weighted=False, p=1.0, q=1.0, length=40, **limits):
 
 
 SPEED = [
-    subgraphs("subgraph [15, 10] of 1,024 seeds", headline=True, target=(4, 6)),
-    subgraphs("subgraph by weight", weighted=True, target=(10, 16)),
-    subgraphs("subgraph by time", timed=True, target=(4, 6)),
-    walks("walks, 1e5 of 40 steps", 10**5, headline=True, target=(12, 20)),
-    walks("node2vec, p=1 and q=0.5", 20_000, q=0.5, target=(5, 9)),
-    walks("node2vec, p=0.25 and q=4", 5000, p=0.25, q=4.0, target=(5, 9)),
-    walks("walks by weight", 20_000, weighted=True, target=(20, 35)),
+    subgraphs("subgraph [15, 10] of 1,024 seeds", headline=True, target=(4, 6), gate=(4.2, 6)),
+    subgraphs("subgraph by weight", weighted=True, target=(10, 16), gate=(17, 24)),
+    subgraphs("subgraph by time", timed=True, target=(4, 6), gate=(3.7, 5.5)),
+    walks("walks, 1e5 of 40 steps", 10**5, headline=True, target=(12, 20), gate=(16, 30)),
+    walks("node2vec, p=1 and q=0.5", 20_000, q=0.5, target=(5, 9), gate=(6, 12)),
+    walks("node2vec, p=0.25 and q=4", 5000, p=0.25, q=4.0, target=(5, 9), gate=(10, 19)),
+    walks("walks by weight", 20_000, weighted=True, target=(20, 35), gate=(21, 40)),
 ]
 
 MEMORY = [

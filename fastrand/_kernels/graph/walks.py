@@ -15,6 +15,7 @@ from fastrand._kernels.common.alias import toss
 from fastrand._kernels.common.bounded import below_from
 
 TILE = 256
+LAG = 16  # Walks between asking for a node's row and reading it.
 ENDED = -1
 
 
@@ -64,6 +65,26 @@ def open_walks(walks: Array, begin: int, end: int, walkers: Array, nodes: Array)
             rest[i] = ENDED
 
 
+@helper
+def _uniform_steps(
+    stream: Array, indptr: Array, indices: Array, walks: Array, nodes: Array, begin: int, end: int
+) -> None:
+    """One loop arrives at nodes and, LAG walks behind, leaves them. Unlike `propose`, it never lets memory idle."""
+    bits, edges, count = stack(TILE, np.uint64), stack(TILE, np.int64), len(walks)
+    for column in range(u64(begin), u64(end + 1)):
+        fill_bits(stream, bits, count)
+        for i in range(count + LAG):
+            if i < count and column > begin:
+                node = indices[u64(edges[i])] if edges[i] >= 0 else ENDED
+                prefetch(indptr, node)
+                nodes[i] = walks[i, column] = trusted(indptr, node)
+            if i >= LAG:
+                w = u64(i - LAG)
+                start, degree = row_of(indptr, len(indices), nodes[w])
+                edges[w] = start + i64(below_from(stream, bits[w], degree)) if degree else ENDED
+                prefetch(indices, edges[w])
+
+
 @step
 def first_order(
     task: int,
@@ -79,11 +100,13 @@ def first_order(
     """Each step depends on the node alone. A task is a TILE of walks, which start at their `origins`."""
     stream, walks = open_stream(key, task), out[task * TILE : (task + 1) * TILE]
     walkers, nodes = stack(TILE, np.uint16), stack(TILE, np.int64)
-    starts, degrees = stack(TILE, np.int64), stack(TILE, np.int64)
     for w in range(0 if begin else len(walks)):
         walks[w, 0] = origins[task * TILE + w]
     open_walks(walks, begin, end, walkers, nodes)
-    count = len(walks)
+    if not len(buckets):
+        _uniform_steps(stream, indptr, indices, walks, nodes, begin, end)
+        return
+    starts, degrees, count = stack(TILE, np.int64), stack(TILE, np.int64), len(walks)
     for column in range(u64(begin + 1), u64(end + 1)):
         kept = u64(0)
         for i in range(count):
