@@ -180,7 +180,7 @@ MEMORY = [
         lambda _: partial(ours(True).sample_subgraph, batches(SEEDS)(), FANOUTS),
         32 * EDGES_A_BATCH,
         "output",
-        1.5,
+        2.7,
     ),
     Footprint(
         "node2vec, 1e4 of 40 steps",

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from fastrand._core.checks import allocate
 from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.tasks import DONE, blocks
@@ -16,7 +15,7 @@ from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.common.search import rows_rise, searchable
 from fastrand._kernels.common.take import take
 from fastrand._kernels.graph import tables
-from fastrand._sampling.sparse import index_type, row_of_each
+from fastrand._sampling.sparse import index_type, indptr_of, row_of_each
 
 NO_BUCKETS, NO_SHARES = frozen(np.empty(0, np.uint64)), frozen(np.empty(0))
 
@@ -84,18 +83,14 @@ class Edges:
         assert self.indptr is not None
         return row_of_each(self.indptr)
 
-    def _indptr_of(self, rows: Array, dtype: type[np.integer]) -> Array:
-        indptr = allocate(self.n + 1, dtype, "num_nodes")
-        indptr[0] = 0
-        np.cumsum(np.bincount(rows, minlength=self.n), out=indptr[1:])
-        return indptr
-
     def _weights_in(self, order: Array) -> Array | None:
         return None if self.weights is None else frozen(take(self.weights, order))
 
     def _outgoing_in(self, order: Array) -> Index:
         kind = index_type(max(self.n, len(order)))
-        indptr = self._indptr_of(self._sources(), kind) if self.indptr is None else self.indptr.astype(kind)
+        indptr = (
+            indptr_of(self._sources(), self.n, kind, "num_nodes") if self.indptr is None else self.indptr.astype(kind)
+        )
         return Index(indptr, take(self.dst, order).astype(kind, copy=False), self._weights_in(order), order)
 
     @cached_property
@@ -129,7 +124,7 @@ class Edges:
         if len(self.dst) << self.node_bits >= 2**63:
             raise ValueError(f"{len(self.dst)} edges among {self.n} nodes are too many for sample_subgraph")
         order = np.flatnonzero(self.weights) if only_positive and self.weights is not None else None
-        indptr = self._indptr_of(self.dst if order is None else self.dst[order], np.int64)
+        indptr = indptr_of(self.dst if order is None else self.dst[order], self.n, np.int64, "num_nodes")
         ticks = as_ticks(self.times) if by_time and self.times is not None else None
         order = _sorted_by(self.dst, order if ticks is None else _sorted_by(ticks, order))
         entries = order << self.node_bits

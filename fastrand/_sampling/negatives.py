@@ -19,7 +19,16 @@ from fastrand._kernels.hash.keys import number_source
 from fastrand._kernels.sampling import negatives
 from fastrand._kernels.sampling.floyd import MAX_K, long_table_words
 from fastrand._sampling.arguments import as_id_vector, as_ids, check_range, read_weights
-from fastrand._sampling.sparse import as_pairs, as_rows, check_rows, index_type, layout_of, read_shape, row_of_each
+from fastrand._sampling.sparse import (
+    as_pairs,
+    as_rows,
+    check_rows,
+    index_type,
+    indptr_of,
+    layout_of,
+    read_shape,
+    row_of_each,
+)
 from fastrand._sampling.urn import NO_EXTRAS, NO_SPANS, Avoided, Urn, row_tasks
 
 
@@ -29,19 +38,13 @@ def _compress(rows: Array, cols: Array, shape: tuple[int, int]) -> tuple[Array, 
     ranges = key_ranges(sources) if len(rows) else []
     if ranges and bits_for(ranges) <= 64:
         pairs = sorted_copy(packed(sources, ranges), overwrite=True)
+        pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
         rows, cols = (unpacked(pairs, ranges, [column], ids.dtype).ravel() for column, ids in enumerate((rows, cols)))
-        del pairs
     else:
-        order = np.lexsort((cols, rows))
-        rows, cols = rows[order], cols[order]
+        rows, cols = np.unique(np.column_stack([rows, cols]), axis=0).T
     check_range(rows, "rows", shape[0])  # Another thread may have changed them.
     check_range(cols, "cols", shape[1])
-    new = np.ones(len(rows), np.bool_)
-    new[1:] = (rows[1:] != rows[:-1]) | (cols[1:] != cols[:-1])
-    indptr = allocate(shape[0] + 1, np.int64, "shape")
-    indptr[0] = 0
-    np.cumsum(np.bincount(rows[new], minlength=shape[0]), out=indptr[1:])
-    return indptr, cols[new]
+    return indptr_of(rows, shape[0], np.int64, "shape"), cols
 
 
 def _read_pairs(rows: Any, cols: Any, shape: tuple[int, int]) -> tuple[Array, Array]:

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from fastrand._core import scratch
 from fastrand._core.compile import Array
 from fastrand._core.tasks import DONE, blocks
-from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.sampling import race
 from fastrand._sampling.arguments import Weights
 
@@ -43,10 +41,13 @@ def run_race(key: Array, weights: Weights, out: Array) -> bool:
     counts = np.empty((2, blocks(len(weights.values), race.BLOCK)), np.int64)
     root = _find_deadline(key, weights, len(out), counts)
     ends = counts[0].cumsum()
-    items, times = scratch.empty(ends[-1], np.int64), scratch.empty(ends[-1], np.float64)
+    items, times = np.empty(ends[-1], np.int64), np.empty(ends[-1])
     nanoseconds = 0.4 * race.BLOCK + 10 * len(items) / len(ends)
     fault = race.time_arrivals(len(ends), nanoseconds, key, weights.values, root, ends, items, times)
     if fault != DONE or len(items) < len(out):
         return False
-    items.take(stable_order(times)[0][: len(out)], out=out, mode="clip")
+    packed = np.empty_like(items)
+    race.pack_times(times, packed)
+    packed.sort()
+    race.list_winners(times, packed, items, out)
     return True

@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from fastrand._core.checks import as_shape
+from fastrand._core.checks import allocate, as_shape
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._sampling.arguments import MAX_ID, check_range
@@ -76,6 +77,14 @@ def check_rows(indptr: Array, indices: Array, columns: int) -> Array:
 def row_of_each(indptr: Array) -> Array:
     """The row of each entry."""
     return frozen(np.repeat(np.arange(len(indptr) - 1, dtype=index_type(len(indptr))), np.diff(indptr)))
+
+
+def indptr_of(rows: Array, count: int, dtype: DTypeLike, name: str) -> Array:
+    """The bounds of `count` rows, from the row of each entry. `name` is the argument that gave the count."""
+    indptr = allocate(count + 1, dtype, name)
+    indptr[0] = 0
+    np.cumsum(np.bincount(rows, minlength=count), out=indptr[1:])
+    return indptr
 
 
 def as_pairs(matrix: Any) -> tuple[Any, Any]:

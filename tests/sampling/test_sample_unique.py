@@ -6,7 +6,7 @@ from scipy import stats
 
 import fastrand as fr
 from fastrand._core.rng import take_key
-from fastrand._kernels.sampling import floyd
+from fastrand._kernels.sampling import floyd, race
 from fastrand._kernels.sampling.floyd_parallel import settle_in_buckets
 from fastrand._sampling.arguments import read_weights
 from fastrand._sampling.race import run_race
@@ -191,6 +191,14 @@ def test_the_deadline_does_not_change_the_race(spread, k):
     everyone = fr.sample_unique(50_000, 50_000, weights=weights, rng=14)
     assert np.array_equal(np.sort(everyone), np.arange(50_000))
     assert np.array_equal(fr.sample_unique(50_000, k, weights=weights, rng=14), everyone[:k])
+
+
+def test_times_too_close_for_fixed_point_are_still_ordered():
+    times = np.array([3.0, 1 + 4e-16, 1.0, 1 + 2e-16, -700.0] + [9.0] * 5000)
+    packed, winners = np.empty(len(times), np.int64), np.empty(5, np.int64)
+    race.pack_times(times, packed)
+    race.list_winners(times, np.sort(packed), np.arange(len(times)), winners)
+    assert winners.tolist() == [4, 2, 3, 1, 0]
 
 
 def test_a_large_race_follows_its_weights():
