@@ -14,7 +14,7 @@ from fastrand._kernels.sampling.weights import accumulate, copy_weights, draw_fr
 
 ROWS = 64  # In a task. Their edges are still in cache when they are gathered.
 LOOKAHEAD = 16
-CHANGED = -1  # The fault of a row whose weights are no longer those that were counted.
+CHANGED = -1  # The fault of a row that has fewer positive weights than were counted.
 
 
 @runs
@@ -142,8 +142,7 @@ def weighted_edges(
             prefetch(weights, weight_starts[min(r + 2, len(starts) - 1)])
             degree, edges = degrees[r], edge_ids[offsets[r] : offsets[r + 1]]
             row, totals = space[:degree], space[degree:]
-            if copy_weights(weights[weight_starts[r] :], row) != positive[r]:
-                return CHANGED
+            copy_weights(weights, weight_starts[r], row)
             if replace:
                 accumulate(row, totals)
                 for i in range(len(edges)):
@@ -154,8 +153,10 @@ def weighted_edges(
                     if found < len(edges):
                         edges[found] = i
                         found += row[i] > 0
-            else:
-                draw_successively(lane, row, totals, edges)
+                if found < len(edges):
+                    return CHANGED
+            elif not draw_successively(lane, row, totals, edges):
+                return CHANGED
             for i in range(len(edges)):
                 edges[i] += starts[r]
                 prefetch(indices, edges[i])

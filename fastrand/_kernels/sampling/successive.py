@@ -15,7 +15,7 @@ def successive_rows(first: int, stop: int, scratch: Array, key: Array, weights: 
     n, space = len(weights), reinterpret(scratch, np.float64)
     remaining, totals = space[:n], space[n:]
     for row in range(first, stop):
-        if copy_weights(weights, remaining) < k:
+        copy_weights(weights, 0, remaining)
+        if not draw_successively(open_lane(key, row), remaining, totals, out[row * k : (row + 1) * k]):
             return row
-        draw_successively(open_lane(key, row), remaining, totals, out[row * k : (row + 1) * k])
     return DONE

@@ -1,6 +1,7 @@
 """Checking and summing weights, and drawing from their running totals."""
 
 import math
+import sys
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from fastrand._kernels.sampling.reductions import column_sums
 BLOCK = 4096  # Summed, then counted while it is still in L1.
 # Totals outside this range are rescaled: they have overflowed, or are close to losing bits.
 LEAST_TOTAL, GREATEST_TOTAL = 2.0**-900, 2.0**1000
+GREATEST_WEIGHT = sys.float_info.max
 SCALE_UP, SCALE_DOWN = 2.0**900, 2.0**-100
 
 
@@ -66,19 +68,16 @@ def draw_from_totals(lane: Array, totals: Array, count: int) -> int:
 
 
 @inline
-def copy_weights(weights: Array, out: Array) -> int:
-    """Fill `out`, with zero for a weight that has turned bad since it was checked. Returns how many are positive."""
-    positive = 0
+def copy_weights(weights: Array, start: int, out: Array) -> None:
+    """Fill `out`, with zero for a weight that has turned bad since it was checked."""
     for i in range(len(out)):
-        weight = f64(weights[i])
-        out[i] = weight if is_usable(weight) else 0.0
-        positive += out[i] > 0
-    return positive
+        weight = f64(weights[u64(start + i)])
+        out[i] = min(weight if weight > 0 else 0.0, GREATEST_WEIGHT)
 
 
 @helper
-def draw_successively(lane: Array, weights: Array, totals: Array, out: Array) -> None:
-    """Fill `out` with weighted draws without replacement, zeroing the `weights` drawn. Enough must be positive.
+def draw_successively(lane: Array, weights: Array, totals: Array, out: Array) -> bool:
+    """Fill `out` with weighted draws without replacement, zeroing the `weights` drawn. False if too few are positive.
 
     A repeat is rejected. The totals are rebuilt once half their mass is gone, so that a draw
     takes at most two attempts on average however skewed the weights are.
@@ -87,9 +86,12 @@ def draw_successively(lane: Array, weights: Array, totals: Array, out: Array) ->
     while done < len(out):
         scale = accumulate(weights, totals)
         allowance = totals[len(weights) - 1] / 2
+        if not allowance:
+            return False
         while done < len(out) and allowance > 0:
             index = u64(draw_from_totals(lane, totals, len(weights)))
             allowance -= weights[index] * scale
             out[u64(done)] = index
             done += weights[index] > 0
             weights[index] = 0
+    return True
