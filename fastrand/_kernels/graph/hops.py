@@ -54,15 +54,15 @@ def relabel(table: Array, members: Array, known: int, sources: Array) -> int:
 
     `table` is empty, and has room for every distinct member.
     """
-    ids, absent = stack(TILE, np.uint32), stack(TILE, np.uint16)
+    ids = stack(TILE, np.uint32)
     for start in range(0, known, TILE):
-        look_up(table, reinterpret(members[start : min(start + TILE, known)], np.uint64), start, ids, absent, (0, 0))
+        look_up(table, reinterpret(members[start : min(start + TILE, known)], np.uint64), start, ids, (0, 0))
     distinct = size_of(table)
     repeats = known - distinct  # Of seeds, which shift every later place.
     for start in range(0, len(sources), TILE):
         part = sources[start : start + TILE]
         coming = address_of(part) + part.nbytes
-        look_up(table, reinterpret(part, np.uint64), start, ids, absent, (coming, coming))
+        look_up(table, reinterpret(part, np.uint64), start, ids, (coming, coming))
         for i in range(len(part)):
             part[i] = i64(ids[i]) - 1 + repeats
         for i in range(len(part) if repeats else 0):
