@@ -13,6 +13,8 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.inputs.columns import Column, Table
 from fastrand._core.inputs.holders import ORDINARY
+from fastrand._kernels.common.take import contiguous
+from fastrand._kernels.hash.keys import is_number
 from fastrand._unique.columns import Keys, distinct_rows, read_whole
 from fastrand._unique.groups import distinct
 from fastrand._unique.numbers import INT64, Wanted
@@ -40,7 +42,7 @@ def _as_given(values: Array, x: Any, found: Array | Column | Table) -> Array:
 
 
 def _plain(x: Array) -> Array:
-    return x if checks.is_plain(x) else frozen(x)
+    return x if checks.is_plain(x) else contiguous(x) if x.ndim == 1 and is_number(x.dtype) else frozen(x)
 
 
 def check_vector(ndim: int) -> None:

@@ -8,7 +8,7 @@ from fastrand._core.inputs.text import Text
 from fastrand._kernels.common.packing import Range, bits_for, key_ranges, packed, unpacked
 from fastrand._kernels.common.take import take
 from fastrand._kernels.hash.groups import Groups
-from fastrand._kernels.hash.keys import SEED, column_source, is_number, number_source
+from fastrand._kernels.hash.keys import SEED, TILE, column_source, is_number, number_source
 from fastrand._kernels.unique.estimate import estimate
 from fastrand._kernels.unique.rows import row_source
 from fastrand._kernels.unique.runs import NO_WORDS, Runs
@@ -70,6 +70,8 @@ def distinct_packed(columns: list[Array], in_order: bool, wanted: Wanted) -> tup
     if any(column.dtype.kind not in "biu" for column in columns):
         return None
     sources = [column_source(column) for column in columns]
+    if sources[0].length > SHORT and bits_for(key_ranges([each._replace(length=TILE) for each in sources])) > 64:
+        return None
     if (bits := bits_for(ranges := key_ranges(sources))) > 64:
         return None
     words, groups = distinct(packed(sources, ranges, np.uint32 if bits <= 32 else np.uint64), True, in_order, wanted)

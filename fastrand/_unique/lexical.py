@@ -8,11 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastrand._core.compile import Array
-from fastrand._core.inputs import frozen
 from fastrand._core.inputs.text import LENGTH, Text
 from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.common.packing import Range, bits_for, key_ranges, packed
-from fastrand._kernels.common.take import take
+from fastrand._kernels.common.take import contiguous, take
 from fastrand._kernels.hash.keys import Source, as_words, column_source, is_number, number_source
 from fastrand._kernels.unique.estimate import estimate
 from fastrand._unique.numbers import Wanted, sorted_numbers
@@ -38,28 +37,37 @@ def columns_of(x: Array) -> Iterator[Array]:
             yield from field.T
 
 
-def _ranks(column: Array) -> Array:
-    """Dense ranks from 0. NaNs tie, and come last."""
+def _ranks(column: Array) -> tuple[Array, int]:
+    """Dense ranks from 0, and how many there are. NaNs tie, and come last."""
     if is_number(column.dtype):
-        return sorted_numbers(frozen(column), True, ONLY_INVERSE)[1].inverse
-    if column.dtype.kind not in "OT":
-        return np.unique(column, return_inverse=True)[1]
-    _, groups = sorted_numbers(object_codes(column), True, Wanted(first=True, inverse=True, counts=False))
-    return object_order(column[groups.first]).argsort()[groups.inverse]
+        values, (_, ranks, _) = sorted_numbers(contiguous(column), True, ONLY_INVERSE)
+    elif column.dtype.kind not in "OT":
+        values, ranks = np.unique(column, return_inverse=True)
+    else:
+        values, groups = sorted_numbers(object_codes(column), True, Wanted(first=True, inverse=True, counts=False))
+        ranks = object_order(column[groups.first]).argsort()[groups.inverse]
+    return ranks, values.size
+
+
+def _are_wide_and_repeat(source: Source) -> bool:
+    """Such integers, as ids often are, would fill the word and decide little."""
+    if source.length <= FEW:
+        return False
+    guess = estimate(source)
+    return guess.highest - guess.lowest > 2**32 and 8 * guess.distinct < source.length
 
 
 def _digits(column: Array, room: int) -> tuple[Source, Range, bool]:
     """Keys that sort as the column does, their range, and whether most of them differ."""
     if column.dtype.kind in "biu":
         source = column_source(column)
-        (extent,) = key_ranges([source])
-        bits = extent.span.bit_length()
-        # Wide integers that repeat, such as ids, would fill the word and decide little.
-        if bits <= room and not (bits > 32 and column.size > FEW and 8 * estimate(source).distinct < column.size):
-            return source, extent, False
-    source = number_source(as_words(_ranks(column)))
-    (extent,) = key_ranges([source])
-    return source, extent, 2 * extent.span > column.size
+        if (
+            not (column.itemsize == 8 and _are_wide_and_repeat(source))
+            and bits_for(found := key_ranges([source])) <= room
+        ):
+            return source, found[0], False
+    ranks, count = _ranks(column)
+    return number_source(as_words(ranks)), Range(0, count - 1), 2 * count > column.size
 
 
 def _next_word(

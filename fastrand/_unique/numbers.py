@@ -155,7 +155,8 @@ def sorted_numbers(x: Array, equal_nan: bool, wanted: Wanted) -> tuple[Array, Gr
     mostly_common = 1 - guess.common < MOST_UNCOMMON / (3 if is_cached else 1)
     if mostly_common and not needs_order and (sifted := _sifted(x, source, guess)):
         return _sort_long(x, equal_nan, wanted, sifted)
-    repeats = REPEATS_TO_BEAT_ARGSORT if needs_order else REPEATS_TO_BEAT_SORT * (4 if is_cached else 1)
+    is_dense = guess.highest - guess.lowest < min(2 * guess.likely, SHORT)  # Such keys need no hash.
+    repeats = REPEATS_TO_BEAT_ARGSORT if needs_order or is_dense else REPEATS_TO_BEAT_SORT * (4 if is_cached else 1)
     if guess.likely * repeats <= x.size:
         inverse = wanted.new_inverse(x.size)
         if groups := _in_chunks(source, guess, plan_for(x.size, guess), inverse):

@@ -14,7 +14,7 @@ from fastrand._core.inputs import frozen
 from fastrand._kernels.common.packing import keys_of
 from fastrand._kernels.hash.groups import Groups
 from fastrand._kernels.hash.keys import WORDS, is_number, number_source
-from fastrand._kernels.unique.rows import groups_are_exact, row_source
+from fastrand._kernels.unique.rows import bytes_decide, groups_are_exact, row_source
 from fastrand._unique.fingerprinted import seeds
 from fastrand._unique.numbers import Wanted, first_seen
 from fastrand._unique.objects import object_codes
@@ -46,7 +46,9 @@ def _canonical(field: Array, equal_nan: bool) -> tuple[Array, Array | None]:
     if field.dtype.kind not in "fc":
         return _bytes_of(field.view(np.uint8) != 0 if field.dtype.kind == "b" else field), None
     if is_number(field.dtype) and field.size >= FEW_FLOATS:
-        keys = keys_of(number_source(frozen(field).reshape(-1)), WORDS[field.itemsize])
+        if bytes_decide(flat := frozen(field).reshape(-1)):
+            return _bytes_of(flat.reshape(field.shape)), None
+        keys = keys_of(number_source(flat), WORDS[field.itemsize])
         return _bytes_of(keys.reshape(field.shape)), None if equal_nan else np.isnan(field)
     with np.errstate(invalid="ignore"):  # A signalling NaN.
         field = np.add(field, 0, order="C")  # -0.0 + 0 is 0.0.

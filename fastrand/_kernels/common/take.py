@@ -6,9 +6,10 @@ import numpy as np
 
 from fastrand._core import scratch
 from fastrand._core.compile import Array, i64, u64
+from fastrand._core.inputs import frozen
 from fastrand._core.llvm.intrinsics import prefetch
 from fastrand._core.tasks import step
-from fastrand._kernels.hash.keys import WORDS
+from fastrand._kernels.hash.keys import WORDS, as_words, column_source
 
 BLOCK, ROW_BLOCK = 1 << 14, 1 << 12
 LOOKAHEAD = 48  # Enough loads in flight to cover a miss to memory.
@@ -77,3 +78,21 @@ def inverted(order: Array) -> Array:
     ranks = scratch.empty(order.size, np.int64)
     _invert(-(-order.size // BLOCK), BLOCK, order, ranks)
     return ranks
+
+
+@step
+def _copy_column(block: int, table: Array, stride: int, out: Array) -> None:
+    for i in range(u64(block * BLOCK), u64(min((block + 1) * BLOCK, out.size))):
+        prefetch(table, (i64(i) + 4 * LOOKAHEAD) * stride)
+        out[i] = table[i * u64(stride)]
+
+
+def contiguous(x: Array) -> Array:
+    """A contiguous, aligned, native form of 1-D numbers. A long column of a matrix is copied in parallel."""
+    if x.size <= BLOCK:
+        return frozen(x)
+    if (source := column_source(x)).width == x.itemsize:
+        return source.data.view(x.dtype.newbyteorder("="))
+    out, table = scratch.empty(x.size, x.dtype), source.data.view(WORDS[x.itemsize])
+    _copy_column(-(-x.size // BLOCK), BLOCK, table, source.width // x.itemsize, as_words(out))
+    return out

@@ -14,7 +14,7 @@ from fastrand._core.tasks import blocks, step
 from fastrand._kernels.hash.keys import ODD_1, ODD_2, TILE, Source, load, mix
 
 BLOCK = 8 * TILE
-LOOKAHEAD = 32
+LOOKAHEAD, CACHED_MODELS = 32, 1 << 17
 TEXT_NS, NUMBER_NS = 3.0, 1.0
 
 
@@ -48,6 +48,7 @@ def _fetch(address: Address) -> None:
 def _hash_text(block: int, spans: Array, seed: int, is_first: bool, prints: Array) -> None:
     salt, stop = mix(u64(ODD_1), seed), min((block + 1) * BLOCK, len(spans))
     for i in range(u64(block * BLOCK), u64(stop)):
+        prefetch(spans, 2 * (i64(i) + 4 * LOOKAHEAD))
         _fetch(spans[min(i + u64(LOOKAHEAD), u64(stop - 1)), ADDRESS])
         address, length = spans[i, ADDRESS], spans[i, LENGTH]
         state = fold((u64(seed) if is_first else prints[i]) ^ u64(length), u64(ODD_2))
@@ -82,7 +83,7 @@ def _check_text(block: int, spans: Array, data: Array, edges: Array, ids: Array,
     starts, lengths = stack(TILE, np.int64), stack(TILE, np.int64)
     for start in range(block * BLOCK, min((block + 1) * BLOCK, ids.size), TILE):
         part, mine = ids[start : start + TILE], spans[start : start + TILE]
-        for i in range(part.size):
+        for i in range(part.size * (edges.size > CACHED_MODELS)):
             prefetch(edges, part[i])
         for i in range(part.size):
             model = u64(max(part[i], 0))
@@ -90,7 +91,8 @@ def _check_text(block: int, spans: Array, data: Array, edges: Array, ids: Array,
         for i in range(part.size):
             _fetch(starts[i])
         for i in range(part.size):
-            _fetch(mine[u64(min(i + LOOKAHEAD, part.size - 1)), ADDRESS])
+            prefetch(mine, 2 * (i + TILE))
+            _fetch(spans[u64(min(start + i + LOOKAHEAD, ids.size - 1)), ADDRESS])
             ours, theirs, length = mine[i, ADDRESS], starts[i], min(mine[i, LENGTH], lengths[i])
             difference = u64(mine[i, LENGTH] ^ lengths[i])
             while length > 16:

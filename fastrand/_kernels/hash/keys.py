@@ -90,7 +90,9 @@ def _load_numbers(source: Source, start: int, keys: Array) -> int:
             keys[i] = KEY(u64(words[i]), start + i, source.setting)
     else:
         for i in range(keys.size):
-            keys[i] = KEY(u64(words[u64(start + i) * stride]), start + i, source.setting)
+            at = u64(start + i) * stride
+            prefetch(words, i64(at + u64(TILE) * stride))  # It also keeps LLVM from a gather, which is slower.
+            keys[i] = KEY(u64(words[at]), start + i, source.setting)
     return 0
 
 

@@ -79,7 +79,8 @@ def plan_for(n: int, guess: Estimate) -> Plan | None:
     if has_long_tail and n >= MIN_REPEATS * HOT_KEYS * threads:
         return Plan(threads, HOT_KEYS, HOT_KEYS - 1, min(1.2 * (1 - guess.common) + 0.01, MOST_SPILLED))
     rows = max(min(threads, n // (MIN_REPEATS * guess.likely)), 1)
-    if min(guess.likely, n) > MAX_KEYS or 3 * rows < threads:  # Buckets are three times the work, on every thread.
+    # Buckets are up to three times the work, but use every thread.
+    if guess.likely > MAX_KEYS * rows // threads or 3 * rows < threads:
         return None
     keys = max(guess.distinct, 2 * guess.likely // 3)  # A long tail is seldom looked up, so may be packed closer.
     return Plan(rows, keys, min(max(2 * guess.likely, slots_for(keys, n // rows) // 4) + TILE, n), 0)

@@ -6,11 +6,12 @@ from fastrand._core.compile import Array, i64, u64
 from fastrand._core.llvm.bytes import word_at
 from fastrand._core.llvm.intrinsics import address_of, prefetch
 from fastrand._core.tasks import step
+from fastrand._kernels.common.packing import signed
 from fastrand._kernels.common.take import take
 from fastrand._kernels.hash.fingerprints import fold
-from fastrand._kernels.hash.keys import ODD_1, ODD_2, Source, as_bytes, loader_address, mix
+from fastrand._kernels.hash.keys import ODD_1, ODD_2, Source, as_bytes, as_words, loader_address, mix
 
-BLOCK = 1 << 12
+BLOCK, FLOAT_BLOCK = 1 << 12, 1 << 15
 LOOKAHEAD = 16
 NS_PER_BYTE = 0.1
 
@@ -65,3 +66,20 @@ def groups_are_exact(source: Source, first: Array, inverse: Array) -> bool:
     differ = np.empty(-(-n // BLOCK), np.bool_)
     _compare(differ.size, min(n, BLOCK) * source.width * NS_PER_BYTE, source, models, where, inverse, differ)
     return not differ.any()
+
+
+@step
+def _find_twins(block: int, words: Array, sign: int, infinity: int, found: Array) -> None:
+    part, twins = words[block * FLOAT_BLOCK : (block + 1) * FLOAT_BLOCK], False
+    for i in range(0 if found[0] else part.size):
+        twins |= (u64(part[i]) == u64(sign)) | (u64(part[i]) & ~u64(sign) > u64(infinity))
+    if twins:
+        found[0] = True
+
+
+def bytes_decide(x: Array) -> bool:
+    """Whether contiguous 1-D floats hold no -0.0 and no NaN, and so are equal just where their bytes are."""
+    found, sign = np.zeros(1, np.bool_), signed(1 << 8 * x.itemsize - 1)
+    infinity = int(as_words(np.array([np.inf], x.dtype))[0])
+    _find_twins(-(-x.size // FLOAT_BLOCK), FLOAT_BLOCK * x.itemsize / 20, as_words(x), sign, infinity, found)
+    return not found[0]
