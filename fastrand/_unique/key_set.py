@@ -19,7 +19,7 @@ from fastrand._kernels.common.packing import keys_of
 from fastrand._kernels.hash.fingerprints import numbers_match, text_matches
 from fastrand._kernels.hash.groups import commit, find, insert
 from fastrand._kernels.hash.keys import SEED, TILE, Source, column_source
-from fastrand._kernels.hash.table import MAX_KEYS, Tables, slots_for
+from fastrand._kernels.hash.table import MAX_KEYS, MOST_LOAD, Tables, slots_for
 from fastrand._unique.fingerprinted import fingerprints, seeds, taken
 from fastrand._unique.numbers import INT64, NOTHING
 
@@ -164,7 +164,7 @@ class KeySet:
         """Make room, with `scale` times as much to read as has been. Vocabularies grow about as its 0.7th power."""
         size = self._tables.size()
         expected = min(len(self) + int((size - len(self)) * scale**0.7), 8 * size)
-        capacity = (1 << max(self._tables.capacity + TILE, expected).bit_length()) - 1
+        capacity = int(slots_for(max(self._tables.capacity + TILE, expected)) * MOST_LOAD)
         self._tables = self._tables.grown(max(min(capacity, MAX_KEYS), size + TILE), size)
 
     def _add(self, columns: Sequence[Values], weights: Array) -> bool:

@@ -109,7 +109,7 @@ def group_at_once(source: Source, inverse: Array, in_full: bool = True) -> Group
     if source.length <= TINY:
         first, counts = _group_tiny(source[:], SEED, look_up_address(), inverse)
         return Groups(first, inverse, counts)
-    tables = Tables(1, source.length, slots_for(source.length))
+    tables = Tables(1, source.length, slots_for(source.length * 5 // 4))
     insert(tables, source, 0, source.length, inverse, counting=in_full)
     return groups_in(tables, inverse, in_full)
 

@@ -36,7 +36,7 @@ SIZE, CAPACITY, LAST_SLOT, DIRECT, ORIGIN, CODE, HEADER_WORDS = 0, 1, 2, 3, 4, 5
 FIND_ONLY = -1  # For `look_up`, in place of a position.
 CACHED_KEYS = 1 << 18  # A table with more gains from prefetching.
 MAX_KEYS = 2**31 - 1
-SPARSE_SLOTS = 1 << 20  # Beyond four megabytes, a table is only kept under a third full.
+SPARSE_SLOTS, MOST_LOAD = 1 << 20, 0.4  # Beyond four megabytes of slots, a table may be this full.
 
 
 @inline
@@ -282,7 +282,7 @@ def _move(row: int, tables: Array, most: int, larger: Array) -> None:
 
 def slots_for(keys: int, look_ups: int = 0) -> int:
     """A key away from its home slot costs a second look, so a table is as sparse as cache and its use allow."""
-    return 1 << max(min(32 * keys + 1024, look_ups // 4, SPARSE_SLOTS - 1), 3 * keys, 15).bit_length()
+    return 1 << max(min(32 * keys + 1024, look_ups // 4, SPARSE_SLOTS - 1), int(keys / MOST_LOAD) - 1, 15).bit_length()
 
 
 class Tables:
