@@ -11,7 +11,7 @@ from fastrand._core.checks import Size, as_shape, is_plain
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._core.llvm.objects import data_address
-from fastrand._kernels.distributions.driver import ENCODINGS
+from fastrand._kernels.distributions.loading import ENCODINGS, loader
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import Distribution, Domain
 
@@ -157,15 +157,20 @@ def in_step(parameter: Array, shape: tuple[int, ...]) -> tuple[Array, int]:
 
 
 class Operands:
-    """Numbers and plain arrays as a filler reads them. Given a `shape`, the arrays are broadcast to it."""
+    """Numbers and plain arrays as a filler reads them. For a `distribution`'s tile, arrays are broadcast to `shape`."""
 
-    def __init__(self, parameters: Parameters, shape: tuple[int, ...] | None = None) -> None:
+    def __init__(
+        self, parameters: Parameters, distribution: Distribution | None = None, shape: tuple[int, ...] = ()
+    ) -> None:
         packed, self._alive = b"", []
-        for value in parameters:
+        for k, value in enumerate(parameters):
             if isinstance(value, np.ndarray):
-                value, repeat = (value, 1) if shape is None else in_step(value, shape)
+                address = repeat = 0
+                if distribution:
+                    value, repeat = in_step(value, shape)
+                    address = loader(_ENCODING_OF[value.dtype], isinstance(distribution.zeros[k], np.int64))
                 self._alive.append(value)
-                packed += _WITH_INTEGER(data_address(value), value.size, _ENCODING_OF[value.dtype], repeat, 0)
+                packed += _WITH_INTEGER(data_address(value), value.size, address, repeat, 0)
             else:
                 packed += (_WITH_FLOAT if isinstance(value, float) else _WITH_INTEGER)(0, 0, 0, 0, value)
         self.words = np.frombuffer(packed, np.int64)

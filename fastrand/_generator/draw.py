@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
+from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_dtype, check_out, is_plain
 from fastrand._core.compile import Address, Array
 from fastrand._core.llvm.objects import data_address
@@ -17,6 +18,7 @@ from fastrand._generator import arguments
 from fastrand._generator.arguments import Operands
 from fastrand._kernels.distributions import small
 from fastrand._kernels.distributions.driver import BLOCK, OVERFLOWED, block_filler, fill_blocks, scalar_filler
+from fastrand._kernels.distributions.loading import LOADERS
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import Distribution
 from fastrand._kernels.distributions.tabulated import TABULATED
@@ -26,16 +28,15 @@ DType: TypeAlias = DTypeLike | None
 # A table pays for itself from this many draws, and this many for each of its entries.
 DRAWS_FOR_A_TABLE, DRAWS_PER_ENTRY = 4096, 8
 TESTING_NANOSECONDS = 0.3  # For one element's parameters.
+UNTHREADED = 2 * launch.MIN_NANOSECONDS_PER_THREAD  # Shorter work never gets a second thread.
 _NO_KEY = np.zeros(2, np.uint64)
 
 
 def new_routes(dtype: np.dtype[Any], scalar: Address = 0) -> Array:
     """Routes for `small`, with no other filler yet."""
     routes = np.zeros(small.ROUTE_WORDS, np.int64)
-    routes[small.SCALAR_FILLER], routes[small.RESULT_DTYPE] = (
-        scalar,
-        id(np.dtype(dtype.type)),
-    )  # NumPy's own, never freed.
+    routes[small.SCALAR_FILLER], routes[small.LOADER_TABLE] = scalar, data_address(LOADERS)
+    routes[small.RESULT_DTYPE] = id(np.dtype(dtype.type))  # NumPy's own, which is never freed.
     return routes
 
 
@@ -43,7 +44,7 @@ def new_routes(dtype: np.dtype[Any], scalar: Address = 0) -> Array:
 def routes_of(distribution: Distribution, dtype: np.dtype[Any]) -> Array:
     routes, domains = new_routes(dtype), enumerate(distribution.parameters.values())
     routes[small.INTEGER_PARAMETERS] = sum(1 << k for k, domain in domains if domain.dtype is np.int64)
-    routes[small.MOST_PLAIN] = DRAWS_FOR_A_TABLE - 1 if distribution.tabulate else BLOCK
+    routes[small.MOST_PLAIN] = DRAWS_FOR_A_TABLE - 1 if distribution.tabulate else UNTHREADED / distribution.nanoseconds
     return routes
 
 
@@ -79,7 +80,7 @@ class Drawing(WorkerAware):
             size is None and out is None and not shape,
             distribution.may_overflow and dtype != np.int64,
         )
-        if not may_overflow and 0 < math.prod(shape) <= BLOCK:
+        if not may_overflow and 0 < math.prod(shape) <= max(BLOCK, UNTHREADED / distribution.nanoseconds):
             routes = _open_route(distribution, dtype, parameters, is_scalar)
             if isinstance(asked, Hashable) and (asked is not None or dtype == distribution.default_dtype):
                 distribution.routes[asked] = small.draw_small(), routes
@@ -118,7 +119,7 @@ class Drawing(WorkerAware):
             block_filler(distribution, result.dtype, varying),
             distribution.nanoseconds * (1 + varying),
         )
-        fault = self._run(filler, Operands(parameters, result.shape), result, BLOCK, nanoseconds)
+        fault = self._run(filler, Operands(parameters, distribution, result.shape), result, BLOCK, nanoseconds)
         if fault == OVERFLOWED:
             raise OverflowError(f"a draw does not fit dtype={result.dtype}; use a wider one")
         if fault != DONE:
@@ -143,7 +144,7 @@ def _open_route(distribution: Distribution, dtype: np.dtype[Any], parameters: Pa
 
 def _test(distribution: Distribution, parameters: Parameters, joint: tuple[int, ...], dtype: np.dtype[Any]) -> None:
     """Raise for bad parameters, with no key taken and nothing written."""
-    varying, operands = np.ndarray in map(type, parameters), Operands(parameters, joint)
+    varying, operands = np.ndarray in map(type, parameters), Operands(parameters, distribution, joint)
     size, filler = math.prod(joint) if varying else 1, block_filler(distribution, dtype, varying)
     if fill_blocks(blocks(size, BLOCK), TESTING_NANOSECONDS * BLOCK, _NO_KEY, filler, operands.words, 0, size) != DONE:
         _refuse(distribution, parameters)

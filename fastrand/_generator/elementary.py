@@ -128,7 +128,7 @@ class ElementaryMethods(Drawing):
         >>> round(float(fr.default_rng(0).standard_exponential(10**5).mean()), 1)
         1.0
         """
-        if method not in ("zig", "inv"):
+        if method != "zig" and method != "inv":
             raise ValueError(f'method={method!r} must be "zig" or "inv"')
         if out is not None:
             require_contiguous(out, "exponential")

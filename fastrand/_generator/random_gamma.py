@@ -14,6 +14,7 @@ from fastrand._generator.draw import Drawing, DType
 from fastrand._kernels.distributions.gamma import RATE_GAMMA, RATE_GAMMA_16
 
 _DTYPES = np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.float16)
+_PLAIN = int, float, np.float64
 
 
 def random_gamma(
@@ -53,15 +54,19 @@ def random_gamma(
     >>> round(float(fr.random_gamma([1000, 1000], 2, 4, rng=0).mean()), 2)
     0.5
     """
+    are_plain = type(alpha) in _PLAIN and type(beta) in _PLAIN
+    if are_plain and dtype is None and isinstance(rng, Drawing) and shape is not None and None in RATE_GAMMA.routes:
+        draw_small, routes = RATE_GAMMA.routes[None]
+        if (result := draw_small(rng._handle, routes, (alpha, beta), shape, None)) is not None:
+            return result  # type: ignore[no-any-return]
     size: Any = as_shape(shape, "shape")
-    if type(alpha) not in (int, float) or type(beta) not in (int, float):
+    if not are_plain:
         alpha, beta = as_array(alpha, "alpha"), as_array(beta, "beta")
         size += arguments.joint_shape({"alpha": alpha.shape, "beta": beta.shape})
         if dtype is None and alpha.dtype.newbyteorder("=") in _DTYPES:
             dtype = alpha.dtype.newbyteorder("=")
     dtype = _DTYPES[0] if dtype is None else as_dtype(dtype, _DTYPES)
     drawing = rng if isinstance(rng, Drawing) else Drawing(bit_generator_of(rng))
-    size = size[0] if len(size) == 1 else size
     if dtype.itemsize == 2:
         return np.asarray(drawing._draw(RATE_GAMMA_16, (alpha, beta), size, None, None)).view(np.float16)
-    return np.asarray(drawing._draw(RATE_GAMMA, (alpha, beta), size, dtype, None))
+    return np.asarray(drawing._draw(RATE_GAMMA, (alpha, beta), size, dtype if dtype.itemsize == 4 else None, None))

@@ -14,66 +14,21 @@ from typing import Any
 import numba
 import numpy as np
 
-from fastrand._core.compile import Address, Array, by_address, helper, i64, inline, u64
+from fastrand._core.compile import Address, Array, by_address, i64
 from fastrand._core.llvm.generators import KEY, LANE_WORDS, open_stream, seed_lane
 from fastrand._core.llvm.intrinsics import address_of, call, memory_at, stack
 from fastrand._core.streams import Key
 from fastrand._core.tasks import DONE, runs
-from fastrand._kernels.distributions.parameters import STEP, Operand, at, blank, for_each, read_operands
+from fastrand._kernels.distributions.loading import load
+from fastrand._kernels.distributions.parameters import STEP, at, blank, for_each, read_operands
 from fastrand._kernels.distributions.spec import Distribution
 
 BLOCK = 16_384  # Values per stream; fixed, so that the output ignores the thread count.
 FILLED, REFUSED, OVERFLOWED = range(3)
 
-# The dtypes in which array parameters are read without a copy.
-ENCODINGS = np.float64, np.float32, np.int64, np.int32
-FLOAT64, FLOAT32, INT64, INT32 = range(4)
-
 
 def filler_address(filler: by_address) -> Address:
     return filler.address(KEY, *[numba.int64] * 4)
-
-
-@inline
-def _spread(target: Array, values: Array, repeat: int, start: int, count: int) -> None:
-    index, done = start // repeat % values.size, 0
-    period = min(count, repeat * values.size)
-    while done < period:
-        if repeat == 1:
-            run = min(period - done, values.size - index)
-            for i in range(run):
-                target[u64(done + i)] = values[u64(index + i)]
-            index += run
-        else:
-            run = min(period - done, repeat if done else repeat - start % repeat)
-            value = values[u64(index)]
-            for i in range(run):
-                target[u64(done + i)] = value
-            index += 1
-        index, done = index if index < values.size else 0, done + run
-
-
-@helper
-def load(target: Array, operand: Operand, start: int, count: int) -> None:
-    """Copy the values of one parameter for elements `start` onwards."""
-    data, length, encoding, repeat, number = operand
-    if length == 0:
-        for i in range(count):
-            target[i] = number
-        return
-    if encoding == FLOAT64:
-        _spread(target, memory_at(data, length, np.float64), repeat, start, count)
-    elif encoding == FLOAT32:
-        _spread(target, memory_at(data, length, np.float32), repeat, start, count)
-    elif encoding == INT64:
-        _spread(target, memory_at(data, length, np.int64), repeat, start, count)
-    else:
-        _spread(target, memory_at(data, length, np.int32), repeat, start, count)
-    done = repeat * length
-    while done < count:  # A short period: double it until the tile is full.
-        for i in range(min(done, count - done)):
-            target[u64(done + i)] = target[u64(i)]
-        done *= 2
 
 
 @functools.cache
@@ -96,7 +51,7 @@ def block_filler(distribution: Distribution, dtype: np.dtype[Any], varying: bool
         for start in range(block * BLOCK, min(size, (block + 1) * BLOCK), STEP):
             target = memory_at(out, size, asked)[start : start + STEP]
             if varying:
-                for_each(load, parameters, operands, (start, target.size))
+                for_each(load, parameters, operands, (start, target.size, start == block * BLOCK))
                 refused = False
                 for i in range(target.size):
                     refused |= refuses(at(parameters, i))

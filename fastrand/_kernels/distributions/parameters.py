@@ -26,7 +26,7 @@ STEP = 512  # Values in flight; the scratch arrays of a tile together fit in L1.
 TILE = STEP + 64  # The length of scratch arrays, with room for a rejection sampler's spare candidates.
 
 Parameters: TypeAlias = tuple[Any, ...]
-# A parameter as a filler receives it: an array's address and length, its place in `driver.ENCODINGS`, how many
+# A parameter as a filler receives it: an array's address and length, its `loading.loader`, how many
 # elements in a row share each of its values, and a number of the type that the tile takes. With a length of 0,
 # that number is its value.
 Operand: TypeAlias = tuple[int, int, int, int, float]

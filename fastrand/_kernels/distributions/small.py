@@ -27,12 +27,14 @@ from fastrand._core.llvm.objects import (
     type_of,
 )
 from fastrand._core.rng import is_current, key_of
-from fastrand._kernels.distributions.driver import BLOCK, FILLED, FLOAT32, FLOAT64, INT32, INT64
+from fastrand._kernels.distributions.driver import BLOCK, FILLED
+from fastrand._kernels.distributions.loading import ENCODINGS, FLOAT32, FLOAT64, INT32, INT64
 from fastrand._kernels.distributions.parameters import OPERAND_WORDS, Operand
 
 # The int64 *routes* of one distribution and dtype: three fillers, each 0 until it is compiled; a bit for each
-# parameter that is an integer; the most values to draw from plain parameters; and the dtype.
-SCALAR_FILLER, PLAIN_FILLER, VARYING_FILLER, INTEGER_PARAMETERS, MOST_PLAIN, RESULT_DTYPE, ROUTE_WORDS = range(7)
+# parameter that is an integer; the most values to draw from plain parameters; the dtype; and `loading.LOADERS`.
+SCALAR_FILLER, PLAIN_FILLER, VARYING_FILLER, INTEGER_PARAMETERS, MOST_PLAIN, RESULT_DTYPE, LOADER_TABLE = range(7)
+ROUTE_WORDS, ENCODING_COUNT = 7, len(ENCODINGS)
 MOST_AXES = 8
 ROWS_AXES = MOST_AXES + 1
 MOST_IN_ROWS = 256  # Values in all, where rows are drawn by a scalar sampler.
@@ -147,7 +149,9 @@ def _filled(handle: Object, filler: Address, operands: Array, result: Object, co
     taken, key = key_of(handle)
     if taken:
         thread = objects.release_gil() if count > MOST_UNDER_THE_GIL else 0
-        fault = call(filler, (key, 0, address_of(operands), fields_of(result).data, count))
+        fault, data = FILLED, fields_of(result).data
+        for block in range((count + BLOCK - 1) // BLOCK):  # Only a single block can have arrays, and so a fault.
+            fault = call(filler, (key, block, address_of(operands), data, count))
         if thread:
             objects.regain_gil(thread)
         if fault == FILLED:
@@ -158,7 +162,7 @@ def _filled(handle: Object, filler: Address, operands: Array, result: Object, co
 
 @objects.on_objects
 def draw_small(handle: Object, table: Object, values: Object, size: Object, out: Object) -> Object:
-    """An element-wise draw of at most a block, from numbers and plain arrays."""
+    """An element-wise draw too short for threads, from numbers and plain arrays."""
     routes = memory_at(fields_of(table).data, ROUTE_WORDS, np.int64)
     operands, shape = stack(ALL_OPERAND_WORDS, np.int64), stack(MOST_AXES, np.int64)
     has_size, has_out, ndim = size != known("None"), out != known("None"), 0
@@ -188,7 +192,12 @@ def draw_small(handle: Object, table: Object, values: Object, size: Object, out:
             if encoding == UNREADABLE or not length or (is_integer and encoding < INT64):
                 return new_none()
             if length > 1:
-                _set_operand(operands, k, (array.data, length, encoding, repeat, 0))
+                loader = memory_at(routes[LOADER_TABLE], 2 * ENCODING_COUNT, np.int64)[
+                    is_integer * ENCODING_COUNT + encoding
+                ]
+                if not loader:
+                    return new_none()
+                _set_operand(operands, k, (array.data, length, loader, repeat, 0))
                 varying = True
                 continue
             form, whole, real = _only_number(array.data, encoding)
@@ -248,7 +257,7 @@ def draw_rows(handle: Object, table: Object, row: Object, total: Object, size: O
     if ndim == UNREADABLE or form != WHOLE or not is_current(handle):
         return new_none()
     shape[MOST_AXES] = length
-    _set_operand(operands, 0, (address_of(items), length, FLOAT64, 1, 0))
+    _set_operand(operands, 0, (address_of(items), length, 0, 0, 0))
     _set_operand(operands, 1, (0, 0, 0, 0, whole))
     _set_operand(operands, 2, (0, 0, 0, 0, itemsize))
     filler, count = routes[SCALAR_FILLER], _count(shape[MOST_AXES - ndim :], MOST_IN_ROWS)
