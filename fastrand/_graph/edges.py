@@ -15,8 +15,10 @@ from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.common.search import rows_rise, searchable
 from fastrand._kernels.common.take import take
 from fastrand._kernels.graph import tables
-from fastrand._sampling.sparse import index_type, indptr_of, row_of_each
+from fastrand._kernels.unique.members import Members
+from fastrand._sampling.sparse import index_type, row_of_each
 
+CHANGED = "the graph's memory-mapped arrays have changed since the Graph was made"
 NO_BUCKETS, NO_SHARES = frozen(np.empty(0, np.uint64)), frozen(np.empty(0))
 
 
@@ -25,7 +27,7 @@ class Index:
 
     def __init__(self, indptr: Array, indices: Array, weights: Array | None, edge_ids: Array | None = None) -> None:
         self.indptr, self.indices, self.weights, self.edge_ids = frozen(indptr), frozen(indices), weights, edge_ids
-        self.times = NO_BUCKETS  # Ticks, where the rows are in order of time.
+        self.times: Array | None = None  # Ticks, where the rows are in order of time.
 
     def _tasks(self, nanoseconds_an_edge: float) -> tuple[int, float]:
         tasks = blocks(len(self.indptr) - 1, tables.ROWS)
@@ -38,7 +40,7 @@ class Index:
             return NO_BUCKETS
         buckets, longest = np.zeros(len(self.weights), np.uint64), int(np.diff(self.indptr).max(initial=0))
         if tables.build_aliases(*self._tasks(8), self.indptr, self.weights, buckets, scratch=2 * longest) != DONE:
-            raise ValueError("the graph's memory-mapped indptr has changed since the Graph was made")
+            raise ValueError(CHANGED)
         return frozen(buckets)
 
     @cached_property
@@ -58,12 +60,12 @@ class Index:
         return searchable(totals.view(np.uint64))
 
 
-def _sorted_by(keys: Array, order: Array | None) -> Array:
-    """`order`, which is every edge if None, sorted stably by the edges' `keys`."""
-    keys = keys if order is None else take(keys, order)
-    if (keys[:-1] <= keys[1:]).all():
-        return np.arange(len(keys)) if order is None else order
-    places = stable_order(keys)[0]
+def _by_time(ticks: Array, order: Array | None) -> Array | None:
+    """`order`, which is every edge if None, sorted stably."""
+    ticks = ticks if order is None else take(ticks, order)
+    if (ticks[:-1] <= ticks[1:]).all():
+        return order
+    places = stable_order(ticks)[0]
     return places if order is None else take(order, places)
 
 
@@ -81,32 +83,41 @@ class Edges:
         if self.src is not None:
             return self.src
         assert self.indptr is not None
-        return row_of_each(self.indptr)
+        sources = row_of_each(self.indptr)
+        if len(sources) != len(self.dst):
+            raise ValueError(CHANGED)
+        return sources
+
+    def _by_node(self, nodes: Array, order: Array | None) -> tuple[Array, Array]:
+        """(indptr, `order` sorted stably by the edges' `nodes`)."""
+        nodes = nodes.copy() if order is None else take(nodes, order)
+        if nodes.size and not 0 <= nodes.min() <= nodes.max() < self.n:
+            raise ValueError(CHANGED)
+        rows = Members(nodes, self.n)
+        return rows.indptr, rows.order() if order is None else take(order, rows.order())
 
     def _weights_in(self, order: Array) -> Array | None:
         return None if self.weights is None else frozen(take(self.weights, order))
 
-    def _outgoing_in(self, order: Array) -> Index:
-        kind = index_type(max(self.n, len(order)))
-        indptr = (
-            indptr_of(self._sources(), self.n, kind, "num_nodes") if self.indptr is None else self.indptr.astype(kind)
-        )
-        return Index(indptr, take(self.dst, order).astype(kind, copy=False), self._weights_in(order), order)
+    def _outgoing_in(self, order: Array | None) -> Index:
+        (indptr, order), kind = self._by_node(self._sources(), order), index_type(max(self.n, len(self.dst)))
+        indices = take(self.dst, order).astype(kind, copy=False)
+        return Index(indptr.astype(kind, copy=False), indices, self._weights_in(order), order)
 
     @cached_property
     def outgoing(self) -> Index:
         """A row for each source, in the order given."""
         if self.indptr is not None:
             return Index(self.indptr, self.dst, self.weights)
-        return self._outgoing_in(_sorted_by(self._sources(), None))
+        return self._outgoing_in(None)
 
     @cached_property
     def outgoing_sorted(self) -> Index:
         """The same with each row sorted, for searching."""
-        index = self.outgoing
-        if not rows_rise(index.indptr, index.indices, 0):
-            index = self._outgoing_in(_sorted_by(self._sources(), _sorted_by(self.dst, None)))
-            index.edge_ids = None  # No walk reads them.
+        if self.indptr is not None and rows_rise(self.indptr, self.dst, 0):
+            return self.outgoing
+        index = self._outgoing_in(self._by_node(self.dst, None)[1])
+        index.edge_ids = None  # No walk reads them.
         return index
 
     @cached_property
@@ -124,9 +135,8 @@ class Edges:
         if len(self.dst) << self.node_bits >= 2**63:
             raise ValueError(f"{len(self.dst)} edges among {self.n} nodes are too many for sample_subgraph")
         order = np.flatnonzero(self.weights) if only_positive and self.weights is not None else None
-        indptr = indptr_of(self.dst if order is None else self.dst[order], self.n, np.int64, "num_nodes")
         ticks = as_ticks(self.times) if by_time and self.times is not None else None
-        order = _sorted_by(self.dst, order if ticks is None else _sorted_by(ticks, order))
+        indptr, order = self._by_node(self.dst, order if ticks is None else _by_time(ticks, order))
         entries = order << self.node_bits
         entries |= take(self._sources(), order)
         index = Index(indptr, entries, self._weights_in(order))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fastrand._core.checks import as_integer, is_plain
+from fastrand._core.checks import allocate, as_integer, is_plain
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
 from fastrand._graph.edges import Edges
@@ -56,6 +56,7 @@ def read_edge_list(src: Any, dst: Any, num_nodes: Any, weights: Any, times: Any)
         if num_nodes > MAX_NODES:
             raise ValueError(f"a node's id is {num_nodes - 1}; number them from 0 first, with unique_with_counts")
     n = as_integer(num_nodes, "num_nodes", 0, MAX_NODES)
+    allocate(n + 1, np.int64, "num_nodes")  # Refuses now what no index could hold.
     check_range(src, "src", n)
     check_range(dst, "dst", n)
     kind = index_type(n)

@@ -30,7 +30,7 @@ def _draw(
     """Fill `out` with the entries drawn from `rows`, which are (starts, degrees, offsets)."""
     count, drawing = len(rows[0]), (key, *rows, replace, index.indices)
     if by_weight:
-        by_totals, k = bool(len(index.times)), 1 if replace else longest
+        by_totals, k = index.times is not None, 1 if replace else longest
         tables = index.weights, index.totals if by_totals else index.buckets, by_totals, k
         tasks, words = blocks(count, tabled_edges.ROWS), tabled_edges.scratch_words(k)
         nanoseconds = (10 * count + 15 * len(out)) / max(tasks, 1)
@@ -63,7 +63,7 @@ def grow(
         index, frontier = edges.incoming(latest is not None, by_weight), members[known - nodes_per_hop[-1] : known]
         nodes = frontier if latest is None else frontier & node_mask
         starts, degrees = locate_rows(index.indptr, frozen(nodes), len(index.indices))
-        if latest is not None:
+        if latest is not None and index.times is not None:
             hops.keep_earlier(
                 blocks(len(nodes), TILE), 15 * TILE, index.times, latest[frontier >> bits], starts, degrees
             )

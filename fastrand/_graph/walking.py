@@ -15,19 +15,16 @@ def fill_walks(key: Array, edges: Edges, starts: Array, p: float, q: float, out:
     """Fill each row of `out` with a walk from its node in `starts`."""
     is_biased = p != 1 or q != 1
     index = edges.outgoing_sorted if is_biased else edges.outgoing
-    graph = index.indptr, index.indices, index.buckets, out
     tasks, walks, length = blocks(len(out), TILE), min(len(out), TILE), out.shape[1] - 1 if len(out) else 0
-    plain = min(length, 1) if is_biased else length  # A first step has no node before it.
-    for begin in range(0, max(plain, 1), TRIALS_AT_A_TIME):
-        end = min(begin + TRIALS_AT_A_TIME, plain)
-        first_order(tasks, 8 * walks * (end - begin + 1), fold_in(key, begin), *graph, begin, end, starts)
-    if is_biased:
-        near = min(q, 1.0)
-        factors = near / p, near, near / q
-        worst_trials = min(1 / min(factors), TRIALS_AT_A_TIME)
-        steps, graph = int(TRIALS_AT_A_TIME / worst_trials), (index.indptr, searchable(index.indices), *graph[2:])
-        shares = index.shares
-        for begin in range(1, length, steps):
-            end = min(begin + steps, length)
-            nanoseconds = 15 * worst_trials * walks * (end - begin)
-            second_order(tasks, nanoseconds, fold_in(key, begin), *graph, begin, end, shares, factors)
+    near = min(q, 1.0)
+    factors = near / p, near, near / q
+    worst_trials = min(1 / min(factors), TRIALS_AT_A_TIME)
+    steps = int(TRIALS_AT_A_TIME / worst_trials)
+    for begin in range(0, max(length, 1), steps):
+        end = min(begin + steps, length)
+        nanoseconds, stretch = 8 * worst_trials * walks * (end - begin + 1), (index.buckets, out, starts, begin, end)
+        if is_biased:
+            graph = index.indptr, searchable(index.indices)
+            second_order(tasks, 2 * nanoseconds, fold_in(key, begin), *graph, *stretch, index.shares, factors)
+        else:
+            first_order(tasks, nanoseconds, fold_in(key, begin), index.indptr, index.indices, *stretch)

@@ -70,12 +70,13 @@ def second_order(
     indices: Array,
     buckets: Array,
     out: Array,
+    origins: Array,
     begin: int,
     end: int,
     shares: Array,
     factors: tuple[float, float, float],
 ) -> None:
-    """A task is a TILE of walks, and `begin` is at least 1."""
+    """A task is a TILE of walks. A first step has no node before it, so its proposal stands."""
     stream, walks, (back, near, far) = open_stream(key, task), out[task * TILE : (task + 1) * TILE], factors
     # By walker.
     here, before, heights = stack(TILE, np.int64), stack(TILE, np.int64), stack(TILE, np.float64)
@@ -86,14 +87,15 @@ def second_order(
     starts, lengths, nodes = stack(TILE, np.int64), stack(TILE, np.int64), stack(TILE, np.int64)
     bits = stack(TILE, np.uint64)
 
-    open_walks(walks, begin, end, alive, here)
+    open_walks(walks, origins[task * TILE :], begin, end, alive, here)
     living = len(walks)
     for w in range(living):
-        start[w], degree[w] = row_of(indptr, len(indices), walks[w, begin - 1])
+        start[w], degree[w] = row_of(indptr, len(indices), walks[w, begin - 1] if begin else ENDED)
     for column in range(begin + 1, end + 1):
         count = 0
         for w in alive[:living]:
-            before[w], start_before[w], degree_before[w] = walks[w, u64(column - 2)], start[w], degree[w]
+            before[w] = walks[w, u64(column - 2)] if column > 1 else ENDED
+            start_before[w], degree_before[w] = start[w], degree[w]
             start[w], degree[w] = row_of(indptr, len(indices), here[w])
             alive[u64(count)], pending[u64(count)], heights[w] = w, w, 1.0
             count += degree[w] > 0
@@ -122,7 +124,7 @@ def second_order(
                 height = unit(bits[i]) * heights[w]
                 here[w] = node = unpredictable(height >= 1, before[w], nodes[i])
                 is_back = node == before[w]
-                is_open = (height >= unpredictable(is_back, back, min(near, far))) & (node != ENDED)
+                is_open = (height >= unpredictable(is_back, back, min(near, far))) & (node != ENDED) & (column > 1)
                 pending[u64(failed)] = doubtful[u64(doubts)] = w
                 failed += is_open & is_back & (back < 1)
                 doubts += is_open & (not is_back)

@@ -1,6 +1,6 @@
 """Random walks, a tile at a time and in lockstep, so that the cache misses of one step overlap.
 
-A walk is a row of `out`. A kernel reads where it stands at the column `begin`, and fills it up to
+A walk is a row of `out` that starts at its place in `origins`. A kernel fills it from the column `begin` to
 `end`. `buckets` has an alias table for each row of the graph, or is empty. Nothing read from the graph
 is trusted, since a memory-mapped file may change: a node or a row that is out of range is a dead end.
 """
@@ -56,9 +56,10 @@ def propose(stream: Array, indices: Array, buckets: Array, starts: Array, degree
 
 
 @inline
-def open_walks(walks: Array, begin: int, end: int, walkers: Array, nodes: Array) -> None:
+def open_walks(walks: Array, origins: Array, begin: int, end: int, walkers: Array, nodes: Array) -> None:
     """End every walk, so that one that stops needs no more writing, and note where each stands."""
     for w in range(len(walks)):
+        walks[w, 0] = origins[w]
         walkers[w], nodes[w] = w, walks[w, begin]
         rest = walks[w, begin + 1 : end + 1]
         for i in range(len(rest)):
@@ -93,16 +94,14 @@ def first_order(
     indices: Array,
     buckets: Array,
     out: Array,
+    origins: Array,
     begin: int,
     end: int,
-    origins: Array,
 ) -> None:
-    """Each step depends on the node alone. A task is a TILE of walks, which start at their `origins`."""
+    """Each step depends on the node alone. A task is a TILE of walks."""
     stream, walks = open_stream(key, task), out[task * TILE : (task + 1) * TILE]
     walkers, nodes = stack(TILE, np.uint16), stack(TILE, np.int64)
-    for w in range(0 if begin else len(walks)):
-        walks[w, 0] = origins[task * TILE + w]
-    open_walks(walks, begin, end, walkers, nodes)
+    open_walks(walks, origins[task * TILE :], begin, end, walkers, nodes)
     if not len(buckets):
         _uniform_steps(stream, indptr, indices, walks, nodes, begin, end)
         return
