@@ -14,7 +14,7 @@ from fastrand._kernels.hash.table import MAX_KEYS, Tables, slots_for
 from fastrand._kernels.sampling import neighbors, tabled_edges
 from fastrand._kernels.sampling.floyd import long_table_words
 from fastrand._sampling.arguments import MAX_ID
-from fastrand._sampling.neighbors import locate_rows
+from fastrand._sampling.neighbors import EVERY_EDGE, locate_rows
 
 
 def _draw(
@@ -59,7 +59,7 @@ def grow(
     edge_index, edge_ids = np.empty((2, 0), np.int64), np.empty(0, np.int64)
     known, nodes_per_hop, edges_per_hop = len(seeds), [len(seeds)], []
     for hop, (k, replace) in enumerate(fanouts):
-        by_weight = edges.weights is not None and k != MAX_ID
+        by_weight = edges.weights is not None and k != EVERY_EDGE
         index, frontier = edges.incoming(latest is not None, by_weight), members[known - nodes_per_hop[-1] : known]
         nodes = frontier if latest is None else frontier & node_mask
         starts, degrees = locate_rows(index.indptr, frozen(nodes), len(index.indices))

@@ -21,7 +21,15 @@ FAINT_REST = 2.0**-16  # A smaller share of the mass would lose too many digits 
 
 
 class Candidates(NamedTuple):
-    """What `CandidateSampler.sample` returns."""
+    """What `CandidateSampler.sample` returns.
+
+    Attributes
+    ----------
+    candidates
+        The classes drawn.
+    log_q, positive_log_q
+        What to subtract from the candidates' logits, and from the positives'.
+    """
 
     candidates: NDArray[np.int64]
     log_q: NDArray[np.float64]

@@ -175,7 +175,15 @@ def sample_unique(
 
 
 class UniformSamplingResult(NamedTuple):
-    """What `uniform_sampling` returns."""
+    """What `uniform_sampling` returns.
+
+    Attributes
+    ----------
+    samples
+        The inputs, then the ids drawn.
+    sampling_prob
+        ``num_samples / num_elements``, for each.
+    """
 
     samples: NDArray[np.integer[Any]]
     sampling_prob: NDArray[np.float32]

@@ -66,6 +66,8 @@ def _read_rows(indptr: Array, items: Array, columns: int) -> tuple[Array, Array]
 
 def _read_excluded(exclude: Any, count: int) -> tuple[Array, Array]:
     """(The ids, sorted for each row and padded for a search; how many belong to each of `count` rows)."""
+    if getattr(getattr(exclude, "dtype", None), "hasobject", False):  # Such as a pandas Series of lists.
+        exclude = list(exclude)
     if isinstance(exclude, list | tuple) and len(exclude) == count and count and isinstance(exclude[0], Collection):
         runs = [list(ids) if isinstance(ids, Set) else ids for ids in exclude]
         runs = [np.sort(as_ids(ids, f"exclude[{r}]"), axis=None) for r, ids in enumerate(runs)]

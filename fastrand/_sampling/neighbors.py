@@ -19,11 +19,20 @@ from fastrand._sampling.sparse import INDEX_TYPES, Rows, as_rows, layout_of
 
 # The kernels read these in place. Anything else is gathered for the rows asked, never converted whole.
 WEIGHT_TYPES = np.dtype(np.float32), np.dtype(np.float64)
+EVERY_EDGE = MAX_ID  # A fan-out that no other request is turned into.
 GATHER_LATER = frozen(np.empty(0, np.int64))
 
 
 class Neighbors(NamedTuple):
-    """What `sample_neighbors` returns."""
+    """What `sample_neighbors` returns.
+
+    Attributes
+    ----------
+    indptr
+        The sample of the i-th row asked is at ``indptr[i]:indptr[i + 1]`` of the other two.
+    indices, edge_ids
+        The neighbours, and their edges' positions in the graph.
+    """
 
     indptr: NDArray[np.int64]
     indices: NDArray[np.int64]
@@ -47,9 +56,9 @@ def _read_graph(graph: Any) -> Rows:
 
 
 def read_fanout(k: Any, name: str, replace: bool) -> tuple[int, bool]:
-    """(k, replace), with -1 turned into a request for every edge."""
+    """(k, replace), with -1 turned into EVERY_EDGE."""
     k = as_integer(k, name, -1, MAX_K if replace else None)
-    return (MAX_ID, False) if k == -1 else (min(k, MAX_ID), bool(replace))
+    return (EVERY_EDGE, False) if k == -1 else (min(k, EVERY_EDGE - 1), bool(replace))
 
 
 def locate_rows(indptr: Array, rows: Array, edges: int) -> tuple[Array, Array]:

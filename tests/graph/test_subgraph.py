@@ -94,6 +94,11 @@ def test_a_hub_is_sampled_evenly_up_to_each_seeds_time(weights):
         assert_counts(np.bincount(drawn[:, column].ravel(), minlength=300), (np.arange(300) < before) / before)
 
 
+def test_only_minus_one_takes_edges_of_weight_zero():
+    graph = fr.Graph.from_edges([1, 2], [0, 0], weights=[0, 1])
+    assert [graph.sample_subgraph([0], [k]).edge_ids.tolist() for k in (-1, 2, 2**70)] == [[0, 1], [1], [1]]
+
+
 def test_hops_are_independent():
     graph = fr.Graph.from_edges([1, 2, 3, *[4, 5, 6] * 3], np.repeat(range(4), 3), times=[0] * 12)
     nodes = graph.sample_subgraph([0] * 9000, [1, 1], before=1, rng=3).nodes.reshape(3, -1)

@@ -102,7 +102,13 @@ def test_exact_distribution_with_exclusions(name, k, replace):
 @either_kind
 def test_forms_of_exclude(weighted):
     sampler = fr.NegativeSampler(sparse.csr_array(DENSE), weights=np.ones(6) if weighted else None)
-    for exclude in [[5, 0], [2], []], [{0, 5}, np.array([2]), ()], np.array([[0, 5], [2, 2], [-1, -1]], ">i2"):
+    ragged = [[5, 0], [2], []]
+    for exclude in (
+        ragged,
+        np.array(ragged, object),
+        [{0, 5}, np.array([2]), ()],
+        np.array([[0, 5], [2, 2], [-1, -1]], ">i2"),
+    ):
         drawn = sampler.sample([0, 2, 4], 4, exclude=exclude, on_short="pad", rng=1)
         assert np.sort(drawn).tolist() == [[-1, -1, 2, 3], [-1] * 4, [1, 2, 3, 4]]
     assert sampler.sample([], 2, exclude=[]).shape == (0, 2)
