@@ -1,6 +1,6 @@
 """Graphs: subgraphs and walks.
 
-CI gates them against loops in Numba. pyg-lib, torch-cluster and DGL come from conda-forge, for `benchmarks.graph_peers`.
+CI gates them against loops in Numba. `benchmarks.graph_peers` races pyg-lib, torch-cluster and DGL.
 """
 
 import functools
