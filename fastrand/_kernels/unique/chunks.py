@@ -79,8 +79,9 @@ def plan_for(n: int, guess: Estimate) -> Plan | None:
     if has_long_tail and n >= MIN_REPEATS * HOT_KEYS * threads:
         return Plan(threads, HOT_KEYS, HOT_KEYS - 1, min(1.2 * (1 - guess.common) + 0.01, MOST_SPILLED))
     rows = max(min(threads, n // (MIN_REPEATS * guess.likely)), 1)
-    # Buckets are up to three times the work, but use every thread.
-    if guess.likely > MAX_KEYS * rows // threads or 3 * rows < threads:
+    # Buckets are up to three times the work of a hashed table, and six of a direct one, but use every thread.
+    is_dense = guess.highest - guess.lowest < min(2 * guess.likely, 2 * MAX_KEYS)
+    if 6 * rows < threads if is_dense else guess.likely > MAX_KEYS * rows // threads or 3 * rows < threads:
         return None
     keys = max(guess.distinct, 2 * guess.likely // 3)  # A long tail is seldom looked up, so may be packed closer.
     return Plan(rows, keys, min(max(2 * guess.likely, slots_for(keys, n // rows) // 4) + TILE, n), 0)
