@@ -148,7 +148,16 @@ def call(function, *arguments, **options):
 
 FIVE_EACH = "select unnest(arg_min(number, random(), 5)) from t group by key"
 SPEED = [
-    Case("Vocabulary, Zipf ids in 10 chunks", N, in_chunks(CHUNK), COUNTERS, zipf_ids, (2.5, 4), (0, 0), headline=True),
+    Case(
+        "Vocabulary, Zipf ids in 10 chunks",
+        N,
+        in_chunks(CHUNK),
+        COUNTERS,
+        zipf_ids,
+        (2.5, 4),
+        (2.6, 1.9),
+        headline=True,
+    ),
     Case(
         "Vocabulary, Zipf strings in 10 chunks",
         N,
@@ -156,13 +165,19 @@ SPEED = [
         {name: COUNTERS[name] for name in ("polars", "DuckDB", "Arrow")},
         lambda: in_hex(zipf_ids()),
         (2, 3.5),
-        (0, 0),
+        (2, 1.8),
     ),
     Case(
-        "Vocabulary, 1,000 updates", N, in_chunks(N // 1000), {"one update": in_chunks(N)}, zipf_ids, (0.5, 0.5), (0, 0)
+        "Vocabulary, 1,000 updates",
+        N,
+        in_chunks(N // 1000),
+        {"one update": in_chunks(N)},
+        zipf_ids,
+        (0.5, 0.5),
+        (0.5, 0.5),
     ),
-    encoding("ids", lambda ids: ids, 3, (0, 0)),
-    encoding("strings in Arrow", in_hex, 5, (0, 0)),
+    encoding("ids", lambda ids: ids, 3, (2.1, 2.1)),
+    encoding("strings in Arrow", in_hex, 5, (8, 8)),
     Case(
         "isin, 2e6 in 4e5",
         2 * 10**6,
@@ -170,7 +185,7 @@ SPEED = [
         MEMBERSHIP,
         members,
         (3, 5),
-        (0, 0),
+        (1.8, 2.5),
     ),
     Case(
         "distinct pairs, as two columns",
@@ -182,7 +197,8 @@ SPEED = [
         },
         pairs,
         (5, 8),
-        (0, 0),
+        (6, 6.5),
+        headline=True,
     ),
     Case(
         "group_indices, 5e5 users",
@@ -191,7 +207,7 @@ SPEED = [
         {"SciPy": scipy_groups},
         lambda: pairs()["user"],
         (1.3, 2.2),
-        (0, 0),
+        (1.15, 1.7),
     ),
     Case(
         "sample_groups, 5 rows a user",
@@ -203,7 +219,7 @@ SPEED = [
         },
         lambda: pairs()["user"],
         (6, 10),
-        (0, 0),
+        (11, 7),
     ),
     Case(
         "sample_groups, 20% of 10 classes",
@@ -212,7 +228,7 @@ SPEED = [
         {"polars": polars_fraction},
         lambda: np.random.default_rng(5).integers(10, size=N),
         (3, 5),
-        (0, 0),
+        (1.8, 3),
     ),
 ]
 

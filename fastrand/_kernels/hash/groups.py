@@ -21,7 +21,6 @@ from fastrand._kernels.hash.table import (
     open_table,
     size_of,
     slots_for,
-    stop_being_direct,
     tally,
     words_for,
 )
@@ -41,10 +40,10 @@ class Groups(NamedTuple):
 
 
 @helper
-def scan(table: Array, source: Source, start: int, stop: int, inverse: Array, seed: int, counting: bool) -> int:
+def scan(table: Array, source: Source, start: int, stop: int, inverse: Array, counting: bool) -> int:
     """Insert a span of the source, and write its ids less one to `inverse` unless that is empty.
 
-    Returns where it stopped, which is short of `stop` if the table is full.
+    Returns where it stopped, which is short of `stop` if the table is full, or is direct and met a key out of range.
     """
     keys, ids = stack(TILE, np.uint64), stack(TILE, np.uint32)
     for position in range(start, stop, TILE):
@@ -52,9 +51,8 @@ def scan(table: Array, source: Source, start: int, stop: int, inverse: Array, se
         part = inverse[position : position + length]
         load(source, position, keys[:length])
         streams = address_of(source.data) + (position + TILE) * source.width, address_of(part)
-        while not look_up(table, keys[:length], position, ids, streams):
-            if not stop_being_direct(table, seed):
-                return position
+        if not look_up(table, keys[:length], position, ids, streams):
+            return position
         if counting:
             tally(table, ids[:length])
         for i in range(part.size):
@@ -79,20 +77,20 @@ def _group_tiny(fields: Fields, seed: int, code: Address, inverse: Array) -> tup
     slots = 1 << (66 - leading_zeros(u64(source.length | 3)))  # At most a quarter full.
     table = np.empty(words_for(source.length, slots), np.int64)
     open_table(table, source.length, slots, seed, code)
-    scan(table, source, i64(0), source.length, inverse, seed, seed >= 0)
+    scan(table, source, i64(0), source.length, inverse, source.length > 0)
     first, counts = np.empty(size_of(table), np.int64), np.empty(size_of(table), inverse.dtype)
     _list_groups(table, first, counts)
     return first, counts
 
 
 @entry
-def _scan(table: Array, fields: Fields, start: int, stop: int, inverse: Array, seed: int, counting: bool) -> int:
-    return scan(table, Source(*fields), start, stop, inverse, seed, counting)
+def _scan(table: Array, fields: Fields, start: int, stop: int, inverse: Array, counting: bool) -> int:
+    return scan(table, Source(*fields), start, stop, inverse, counting)
 
 
 def insert(tables: Tables, source: Source, start: int, stop: int, inverse: Array, counting: bool = False) -> int:
     """`scan` from Python, into the first of the tables."""
-    return _scan(tables.memory[0], source[:], start, stop, inverse, SEED, counting)
+    return _scan(tables.memory[0], source[:], start, stop, inverse, counting)
 
 
 def groups_in(tables: Tables, inverse: Array, in_full: bool) -> Groups:

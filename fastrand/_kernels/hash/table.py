@@ -95,7 +95,7 @@ def _slots_at(table: Array) -> int:
 
 @inline
 def words_for(capacity: int, slots: int) -> int:
-    """The length of a table, in whole cache lines. `slots` is a power of two from 16, and at least twice `capacity`."""
+    """The length of a table, in whole cache lines. `slots` is a power of two from 16; to hash, twice `capacity`."""
     return HEADER_WORDS + (3 * (capacity + 1) + 7) // 8 * 8 + slots // 2
 
 
@@ -250,18 +250,6 @@ def _index(table: Array) -> None:
             slots[slot] = start + i
 
 
-@helper
-def stop_being_direct(table: Array, seed: int) -> bool:
-    """Turn a direct table into one that takes any key. Returns whether it was direct."""
-    if not table[DIRECT]:
-        return False
-    size = table[SIZE]
-    clear(table)
-    table[SIZE], table[DIRECT], table[ORIGIN] = size, 0, seed
-    _index(table)
-    return True
-
-
 @step
 def _open(row: int, tables: Array, capacity: int, slots: int, direct: bool, origin: int, code: Address) -> None:
     open_table(tables[row], capacity, slots, origin, code)
@@ -294,12 +282,13 @@ class Tables:
     def __init__(self, rows: int, capacity: int, slots: int, lowest: int | None = None, *, kept: bool = False) -> None:
         if capacity > MAX_KEYS:
             raise MemoryError(f"a hash table holds at most {MAX_KEYS} keys, not {capacity}")
-        self.capacity, self.slots = capacity, min(max(slots, 1 << (2 * capacity - 1).bit_length(), 16), 2**32)
+        self.capacity, self.direct = capacity, lowest is not None
+        self.slots = min(max(slots, 16 if self.direct else 1 << (2 * capacity - 1).bit_length(), 16), 2**32)
         self.kept = kept  # For long, so not in memory that is lent.
         words = words_for.py_func(capacity, self.slots)  # type: ignore[attr-defined]
         self.memory: Array = (np.empty if kept else scratch.empty)((rows, words), np.int64)
         origin = SEED if lowest is None else (lowest + 2**63) % 2**64 - 2**63
-        _open(rows, self.slots / 10, self.memory, capacity, self.slots, lowest is not None, origin, look_up_address())
+        _open(rows, self.slots / 10, self.memory, capacity, self.slots, self.direct, origin, look_up_address())
 
     def size(self, row: int = 0) -> int:
         return int(self.memory[row, SIZE])

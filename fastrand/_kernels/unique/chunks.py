@@ -43,7 +43,7 @@ def _scan(
 ) -> None:
     mine = progress[row]
     if not mine[IS_FULL]:
-        mine[CURSOR] = scan(tables[row], source, mine[CURSOR], mine[GOAL], inverse, seed, counting)
+        mine[CURSOR] = scan(tables[row], source, mine[CURSOR], mine[GOAL], inverse, counting)
         mine[IS_FULL] = mine[CURSOR] < mine[GOAL]
     if mine[CURSOR] < mine[GOAL] and spills.size:  # A table holds at least one tile, so it is not empty.
         span = mine[CURSOR], mine[GOAL]
@@ -95,11 +95,12 @@ class Chunks:
         self.edges, share = np.arange(rows + 1) * source.length // rows, source.length // rows
         slots, span = slots_for(plan.keys, 0 if plan.spilled else share), guess.highest - guess.lowest
         direct_slots = 1 << (span + span // 32 + 64).bit_length()  # With room for what the sample missed.
-        if direct_slots <= 2 * slots:
-            capacity = plan.capacity if plan.spilled else min(direct_slots, share + 1) + TILE
-            self.tables = Tables(rows, capacity, direct_slots, guess.lowest - (direct_slots - span) // 2)
+        self._capacity = min(plan.capacity, max(slots // 2, guess.likely * (not plan.spilled)))
+        if direct_slots <= 2 * slots and not plan.spilled:
+            lowest = guess.lowest - (direct_slots - span) // 2
+            self.tables = Tables(rows, min(direct_slots, share + 1) + TILE, direct_slots, lowest)
         else:
-            self.tables = Tables(rows, min(plan.capacity, max(slots // 2, guess.likely * (not plan.spilled))), slots)
+            self.tables = Tables(rows, self._capacity, slots)
         self.progress = np.zeros((rows, PROGRESS_WORDS), np.int64)
         self.sieves, self.spills = np.empty((rows, 0), np.uint64), np.empty((rows, 2, 0), np.int64)
         opening = 16 * guess.likely
@@ -123,12 +124,15 @@ class Chunks:
             self.sieves = new_sieves(rows)
 
     def _grow(self, stalled: Array) -> bool:
-        """Replace tables that were too small for want of a better guess, unless they would grow too large."""
-        read = (self.progress[:, CURSOR] - self.edges[:-1] + TILE) / (self.edges[1] + TILE)
-        expected = int(self.tables.capacity / read[stalled].min() ** 0.7)  # About how vocabularies and ids grow.
-        if self.spills.size or expected > min(MAX_KEYS, max(self.edges[1] // 4, 8 * HOT_KEYS)):
-            return False
-        self.tables, self.progress[:, IS_FULL] = self.tables.grown(2 * expected), False
+        """Replace tables that a better guess would have made otherwise, unless they would grow too large."""
+        if self.tables.direct:  # It met a key out of its range.
+            capacity = max(self._capacity, *(2 * self.tables.size(row) for row in range(stalled.size)))
+        else:
+            read = (self.progress[:, CURSOR] - self.edges[:-1] + TILE) / (self.edges[1] + TILE)
+            capacity = 2 * int(self.tables.capacity / read[stalled].min() ** 0.7)  # About how vocabularies grow.
+            if self.spills.size or capacity > 2 * min(MAX_KEYS, max(self.edges[1] // 4, 8 * HOT_KEYS)):
+                return False
+        self.tables, self.progress[:, IS_FULL] = self.tables.grown(capacity), False
         return True
 
     def count(self) -> bool:
