@@ -1,6 +1,7 @@
 """A graph's edges as they were given, and the indexes that are built from them on first use.
 
 Two threads may build one index at once. They get equal ones, so nothing is locked, and a fork is safe.
+An index is built once, so it uses NumPy's take: the shared one would take longer to compile than it saves.
 """
 
 from functools import cached_property
@@ -13,7 +14,6 @@ from fastrand._core.tasks import DONE, blocks
 from fastrand._graph.times import as_ticks
 from fastrand._kernels.common.order import stable_order
 from fastrand._kernels.common.search import rows_rise, searchable
-from fastrand._kernels.common.take import take
 from fastrand._kernels.graph import tables
 from fastrand._kernels.unique.members import Members
 from fastrand._sampling.sparse import index_type, row_of_each
@@ -62,11 +62,11 @@ class Index:
 
 def _by_time(ticks: Array, order: Array | None) -> Array | None:
     """`order`, which is every edge if None, sorted stably."""
-    ticks = ticks if order is None else take(ticks, order)
+    ticks = ticks if order is None else np.take(ticks, order)
     if (ticks[:-1] <= ticks[1:]).all():
         return order
     places = stable_order(ticks)[0]
-    return places if order is None else take(order, places)
+    return places if order is None else np.take(order, places)
 
 
 class Edges:
@@ -90,18 +90,18 @@ class Edges:
 
     def _by_node(self, nodes: Array, order: Array | None) -> tuple[Array, Array]:
         """(indptr, `order` sorted stably by the edges' `nodes`)."""
-        nodes = nodes.copy() if order is None else take(nodes, order)
+        nodes = nodes.copy() if order is None else np.take(nodes, order)
         if nodes.size and not 0 <= nodes.min() <= nodes.max() < self.n:
             raise ValueError(CHANGED)
         rows = Members(nodes, self.n)
-        return rows.indptr, rows.order() if order is None else take(order, rows.order())
+        return rows.indptr, rows.order() if order is None else np.take(order, rows.order())
 
     def _weights_in(self, order: Array) -> Array | None:
-        return None if self.weights is None else frozen(take(self.weights, order))
+        return None if self.weights is None else frozen(np.take(self.weights, order))
 
     def _outgoing_in(self, order: Array | None) -> Index:
         (indptr, order), kind = self._by_node(self._sources(), order), index_type(max(self.n, len(self.dst)))
-        indices = take(self.dst, order).astype(kind, copy=False)
+        indices = np.take(self.dst, order).astype(kind, copy=False)
         return Index(indptr.astype(kind, copy=False), indices, self._weights_in(order), order)
 
     @cached_property
@@ -138,8 +138,8 @@ class Edges:
         ticks = as_ticks(self.times) if by_time and self.times is not None else None
         indptr, order = self._by_node(self.dst, order if ticks is None else _by_time(ticks, order))
         entries = order << self.node_bits
-        entries |= take(self._sources(), order)
+        entries |= np.take(self._sources(), order)
         index = Index(indptr, entries, self._weights_in(order))
         if ticks is not None:
-            index.times = searchable(take(ticks, order))
+            index.times = searchable(np.take(ticks, order))
         return index

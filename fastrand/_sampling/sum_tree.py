@@ -49,12 +49,13 @@ class SumTree:
         if values.ndim != 1 or not len(values):
             raise ValueError(f"weights must be 1-D and not empty, not of shape {values.shape}")
         self._n, self._greatest = len(values), sys.float_info.max / (2 * len(values))
-        memory = np.zeros(2 * self._n + CACHE_LINE // 8)
-        self._tree = memory[-memory.ctypes.data % CACHE_LINE // 8 :][: 2 * self._n]  # Siblings share a cache line.
-        self._readable = frozen(self._tree)
-        self._lock = threading.Lock()
-        sum_tree.build_tree(values, 1.0, self._tree)
+        groups = blocks(self._n, sum_tree.GROUP)
+        memory = np.zeros((groups + 1) * sum_tree.GROUP)
+        self._weights = memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][: groups * sum_tree.GROUP]
+        self._weights[: self._n] = values
         self._check(self.weights)
+        self._tree, self._lock = np.zeros(2 * groups), threading.Lock()
+        sum_tree.build_over_groups(self._weights, self._tree)
 
     def _check(self, weights: Array) -> None:
         check_weights(weights, "weights")
@@ -65,7 +66,7 @@ class SumTree:
     @property
     def weights(self) -> NDArray[np.float64]:
         """The weights, as a read-only view that follows later updates."""
-        return self._readable[self._n :]
+        return frozen(self._weights[: self._n])
 
     @property
     def total(self) -> float:
@@ -121,7 +122,7 @@ class SumTree:
                 raise ValueError(f"weights has shape {given.shape}, but indices has {indices.shape}") from None
         flat = indices.ravel(), values.astype(np.float64).ravel()  # A copy: it may be a view of this very tree.
         with self._lock:
-            fault = sum_tree.set_leaves(self._tree, *flat, self._greatest)
+            fault = sum_tree.set_weights(self._tree, self._weights, self._n, *flat, self._greatest)
         if fault != DONE:
             self._check(given)
             check_range(indices, "indices", self._n)
@@ -159,6 +160,6 @@ class SumTree:
         with self._lock:
             if count and not self._tree[1]:
                 raise ValueError("every weight is zero, so nothing can be drawn; update some first")
-            nanoseconds = self._n.bit_length() * min(count, sum_tree.BLOCK)
-            sum_tree.draw_leaves(blocks(count, sum_tree.BLOCK), nanoseconds, key, self._readable, out.ravel())
+            tasks, nanoseconds = blocks(count, sum_tree.BLOCK), self._n.bit_length() * min(count, sum_tree.BLOCK)
+            sum_tree.draw_indices(tasks, nanoseconds, key, self._tree, self._weights, out.ravel())
         return int(out) if size is None else out

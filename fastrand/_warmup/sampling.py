@@ -155,7 +155,6 @@ EXAMPLES = [
     *_by_weights(np.float32, ", float32"),
     _row("a faint remainder", _faint_remainder, lambda size: (np.array([1e30, 1, 2, 3, 4]), size), (10,)),
     _row("sum tree", _replay, lambda size: (SumTree(uniform(300_000)), uniform(size, 1))),
-    _row("sum tree, float32", _replay, lambda size: (SumTree(_zipf(99, np.float32)), uniform(size)), (10,)),
     _negatives("negatives", False),
     _negatives("negatives by weight", True),
     _negatives("negatives, with exclusions", False, True),

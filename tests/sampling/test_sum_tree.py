@@ -17,7 +17,9 @@ from tests.support.stats import assert_counts, assert_outcomes
 STORED = Path(__file__).with_name("sum-tree-v1.pickle")  # Of the weights [1, 0, 2.5]. Never write it again.
 
 
-@pytest.mark.parametrize("weights", [[3], [0, 1], [1, 2, 0, 4, 3], [1, 0, 2, 0, 1, 1, 0, 5], [5e-324, 0, 1.5e-323]])
+@pytest.mark.parametrize(
+    "weights", [[3], [0, 1], [1, 2, 0, 4, 3], [1, 0, 2, 0, 1, 1, 0, 5] + [0] * 9 + [2, 1], [5e-324, 0, 1.5e-323]]
+)
 def test_draws_are_independent_and_follow_the_weights(weights):
     assert_outcomes(fr.SumTree(weights).sample((20_000, 2), rng=1), independent(weights, 2))
 

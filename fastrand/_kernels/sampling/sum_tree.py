@@ -2,11 +2,13 @@
 
 A changed node is added up afresh from its children, never adjusted by a difference. So the tree is
 a function of its leaves alone: no error builds up, however many updates there are.
+
+For `SumTree`, a leaf is the sum of a GROUP of `weights`. One cache miss then does for three levels.
 """
 
 import numpy as np
 
-from fastrand._core.compile import Array, entry, f64, helper, i64, inline, serial, u64
+from fastrand._core.compile import Array, entry, f64, helper, inline, serial, u64
 from fastrand._core.llvm.generators import fill_bits, open_stream
 from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, leading_zeros, prefetch, stack
 from fastrand._core.streams import unit
@@ -16,6 +18,7 @@ from fastrand._kernels.sampling.weights import LEAST_TOTAL, SCALE_UP
 
 TILE = 256  # Draws or updates that go through the levels together, so that their cache misses overlap.
 BLOCK = 8 * TILE
+GROUP = 8  # A cache line.
 
 
 @inline
@@ -56,28 +59,45 @@ def set_leaf(tree: Array, leaf: int, mass: float) -> None:
         _add_children(tree, node)
 
 
+@inline
+def _group_sum(weights: Array, group: int) -> float:
+    total = 0.0
+    for i in range(GROUP):
+        total += weights[u64(group * GROUP + i)]
+    return total
+
+
 @entry
-def set_leaves(tree: Array, indices: Array, weights: Array, greatest: float) -> int:
-    """`set_leaf` for each in turn. A bad index, or a weight outside [0, greatest], is a fault that changes nothing."""
-    n, nodes = len(tree) // 2, stack(TILE, np.int64)
+def build_over_groups(weights: Array, tree: Array) -> None:
+    for group in range(len(tree) // 2):
+        tree[u64(len(tree) // 2 + group)] = _group_sum(weights, group)
+    add_up(tree)
+
+
+@entry
+def set_weights(tree: Array, weights: Array, count: int, indices: Array, values: Array, greatest: float) -> int:
+    """Set each in turn. An index outside [0, count) or a value outside [0, greatest] is a fault: none is set."""
+    n, nodes, places = len(tree) // 2, stack(TILE, np.int64), stack(TILE, np.int64)
     for i in range(len(indices)):
-        if (u64(indices[i]) >= u64(n)) | (not weights[i] >= 0) | (weights[i] > greatest):
+        if (u64(indices[i]) >= u64(count)) | (not values[i] >= 0) | (values[i] > greatest):
             return i
     # Near the root the paths cover every node, so it is quicker to add up all of those once.
     shared = min(n, 4 * len(indices) + 1)
     for start in range(0, len(indices), TILE):
-        count = min(TILE, len(indices) - start)
-        for i in range(count):
-            nodes[i] = n + i64(min(u64(indices[u64(start + i)]), u64(n - 1)))
-            for level in range(4):
-                prefetch(tree, nodes[i] >> level)
-        for i in range(count):
-            tree[u64(nodes[i])] = weights[u64(start + i)]
+        length = min(TILE, len(indices) - start)
+        for i in range(length):
+            places[i] = min(u64(indices[u64(start + i)]), u64(count - 1))
+            nodes[i] = n + places[i] // GROUP
+            prefetch(weights, places[i])
+            prefetch(tree, nodes[i])
+        for i in range(length):
+            weights[u64(places[i])] = values[u64(start + i)]
+            tree[u64(nodes[i])] = _group_sum(weights, nodes[i] - n)
         # Leaves lie at two depths, so a node may be added before its child is; it is then added again after it.
         deepest = 2 * n - 1
         while deepest >> 1 >= shared:
             deepest >>= 1
-            for i in range(count):
+            for i in range(length):
                 nodes[i] = max(nodes[i] >> 1, 1)
                 _add_children(tree, nodes[i])
                 prefetch(tree, nodes[i] >> 3)
@@ -103,8 +123,8 @@ def descend(tree: Array, node: int, uniform: float) -> int:
 
 
 @runs
-def draw_leaves(first: int, stop: int, _: Array, key: Array, tree: Array, out: Array) -> int:
-    """`descend` from the root for each of `out`. A task is a BLOCK."""
+def draw_indices(first: int, stop: int, _: Array, key: Array, tree: Array, weights: Array, out: Array) -> int:
+    """`descend` from the root for each of `out`, then draw within the group. A task is a BLOCK."""
     bits, nodes, targets = stack(TILE, np.uint64), stack(TILE, np.int64), stack(TILE, np.float64)
     n, scale = len(tree) // 2, SCALE_UP if tree[1] < LEAST_TOTAL else 1.0
     for block in range(first, stop):
@@ -121,7 +141,15 @@ def draw_leaves(first: int, stop: int, _: Array, key: Array, tree: Array, out: A
                     prefetch(tree, 2 * node)
             for i in range(len(part)):  # Some leaves lie one level deeper.
                 child = _choose_child(tree, min(nodes[i], n - 1), targets[i], scale)[0]
-                part[i] = unpredictable(nodes[i] < n, child, nodes[i]) - n
+                nodes[i] = unpredictable(nodes[i] < n, child, nodes[i]) - n
+                prefetch(weights, nodes[i] * GROUP)
+            fill_bits(stream, bits, len(part))
+            for i in range(len(part)):  # These sums are the leaf's own, so a weight of zero is always passed.
+                target, total, passed = unit(bits[i]) * (tree[u64(n + nodes[i])] * scale), 0.0, 0
+                for place in range(GROUP - 1):
+                    total += weights[u64(nodes[i] * GROUP + place)]
+                    passed += total * scale <= target
+                part[i] = nodes[i] * GROUP + passed
     return DONE
 
 
