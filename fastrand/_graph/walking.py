@@ -24,7 +24,9 @@ def fill_walks(key: Array, edges: Edges, starts: Array, p: float, q: float, out:
         end = min(begin + steps, length)
         nanoseconds, stretch = 8 * worst_trials * walks * (end - begin + 1), (index.buckets, out, starts, begin, end)
         if is_biased:
-            graph = index.indptr, searchable(index.indices)
-            second_order(tasks, 2 * nanoseconds, fold_in(key, begin), *graph, *stretch, index.shares, factors)
+            indices = searchable(index.indices)
+            second_order(
+                tasks, 2 * nanoseconds, fold_in(key, begin), index.indptr, indices, *stretch, index.shares, factors
+            )
         else:
             first_order(tasks, nanoseconds, fold_in(key, begin), index.indptr, index.indices, *stretch)

@@ -43,6 +43,11 @@ def _numbers(*shape: int, dtype: type = np.float32) -> tuple[Array]:
     return (np.arange(np.prod(shape)).astype(dtype).reshape(shape),)
 
 
+def _rows(size: int, width: int, dtype: type) -> Array:
+    width = min(size, width)
+    return uniform(size // width * width).astype(dtype).reshape(-1, width)
+
+
 @functools.cache
 def _csr(dtype: type) -> tuple[Array, Array]:
     """Sorted rows with 5 to 500 entries, most of them short."""
@@ -98,12 +103,12 @@ def _by_weights(dtype: type, suffix: str) -> list[Example]:
         _row(
             f"categorical, rows of 10{suffix}",
             lambda rng, weights: rng.categorical(weights),
-            lambda size: (uniform(size).astype(dtype).reshape(-1, 10),),
+            lambda size: (_rows(size, 10, dtype),),
         ),
         _row(
             f"categorical, logits{suffix}",
             lambda rng, logits: rng.categorical(logits=logits),
-            lambda size: (6 * uniform(size).astype(dtype).reshape(-1, min(size, 200)),),
+            lambda size: (6 * _rows(size, 200, dtype),),
         ),
         _row(
             f"categorical, many from logits{suffix}",
