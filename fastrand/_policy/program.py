@@ -17,6 +17,7 @@ from fastrand._policy.seeds import Seed
 Op: TypeAlias = Callable[..., Any]
 
 ROW_NANOSECONDS, OP_NANOSECONDS = 5, 8
+NO_KEYS = np.empty(0, np.uint64)
 MOST_OPS = 100_000  # A few levels of sharing can ask for billions.
 
 
@@ -130,7 +131,7 @@ class Program:
         positions = checks.allocate((rows, self.depth), np.uint64, "n")
         subpolicy, ops = checks.allocate(rows, np.int32, "n"), np.empty(positions.shape, np.int32)
         salt, first = seed.advance(rows) if keys is None else (0, 0)
-        arrays = np.empty(0, np.uint64) if keys is None else keys, subpolicy, ops, positions
+        arrays = NO_KEYS if keys is None else keys.ravel(), subpolicy, ops.ravel(), positions.ravel()
         tiles, each = -(-rows // policy.TILE), min(rows, policy.TILE) * (ROW_NANOSECONDS + OP_NANOSECONDS * self.depth)
-        policy.draw(tiles, each, policy.tile_address(), self.graph, seed.words, salt, first, *map(np.ravel, arrays))
+        policy.draw(tiles, each, policy.tile_address(), self.graph, seed.words, salt, first, *arrays)
         return subpolicy, ops, positions

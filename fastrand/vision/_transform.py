@@ -237,10 +237,9 @@ class Transform:
         >>> fr.vision.RandomCrop(28).batch(np.zeros((64, 32, 32, 3), np.uint8)).shape
         (64, 28, 28, 3)
         """
-        columns = zip(Batch._fields[1:], (masks, boxes, labels), strict=True)
-        batch = Batch(as_batch(images, "images"), *(None if x is None else as_batch(x, name) for name, x in columns))
+        batch = Batch(*map(as_batch, (images, masks, boxes, labels), Batch._fields))
         table, rows = None if keys is None else many_keys(keys), len(batch.images)
-        for name, values in zip((*Batch._fields, "keys"), (*batch, table), strict=True):
+        for name, values in ("masks", batch.masks), ("boxes", batch.boxes), ("labels", batch.labels), ("keys", table):
             if values is not None and len(values) != rows:
                 raise ValueError(f"{name} has {len(values)} rows, but images has {rows}")
         return self._runner.batch(batch, *self._choices(rows, table, plan), check_layout(layout), out)

@@ -90,7 +90,7 @@ def test_pil_images(expected):
         assert vision.Rotate(9, mask_fill=0)(image, moved.convert("L").convert(mode))[1].mode == mode
 
 
-@pytest.mark.parametrize("size", [(201, 203), (2100, 2101)], ids=["one block", "several"])
+@pytest.mark.parametrize("size", [(301, 403), (2100, 2101)], ids=["one block", "several"])
 def test_large_pil_images(size, tmp_path):
     array = noise(*size, 3)
     Image.fromarray(array).save(tmp_path / "image.ppm")

@@ -71,7 +71,7 @@ def _by_bytes(line: Record, source: Address, stride: int, target: Address, size:
 
 @inline
 def _fetch(rows: Array, place: int, ahead: int) -> None:
-    """Start loading the next strip, which the CPU does not foresee. Four squares in a row share the work of a cache line."""
+    """Start loading the next strip, which the CPU does not foresee. Four squares share each cache line's work."""
     share = vector_bytes() * SIDE // CACHE_LINE
     first = u64(place // SIDE * share % vector_bytes())
     for i in range(share):

@@ -24,7 +24,7 @@ Layout: TypeAlias = Literal["HW", "HWC", "CHW", "NHW", "NHWC", "NCHW"] | None
 LAYOUTS = "HW", "HWC", "CHW"
 # Axes that move the channels last, and back, by rank.
 CHANNELS_LAST, CHANNELS_FIRST = {3: (1, 2, 0), 4: (0, 2, 3, 1)}, {3: (2, 0, 1), 4: (0, 3, 1, 2)}
-LEAST_LENT = 40_000  # Pixels. Fewer are quicker to copy out of Pillow.
+LEAST_LENT = 100_000  # Pixels. Fewer are quicker to copy out of Pillow.
 UINT8 = np.dtype(np.uint8)
 DTYPES: dict[int, np.dtype[Any]] = {1: UINT8, 2: np.dtype(np.float16), 4: np.dtype(np.float32)}  # By item size.
 
@@ -61,7 +61,7 @@ def check_layout(layout: Layout) -> str | None:
 
 def allocate(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     """Room for a result. A loop reuses that of a batch, whose page faults could cost more than its ops."""
-    if len(shape) > 3 and math.prod(shape) * dtype.itemsize <= scratch.LARGEST:
+    if len(shape) > 3 and scratch.SMALLEST <= math.prod(shape) * dtype.itemsize <= scratch.LARGEST:
         return scratch.empty(shape, dtype)
     return checks.allocate(shape, dtype, "the result")
 
@@ -90,7 +90,8 @@ class _Holder:
         if array.ndim == 3:  # Pillow keeps four bytes a pixel, and is slow to make them from three.
             wide = np.empty(array.size // 3 * 4, UINT8)
             convert.widen(array.ravel(), wide)
-            image = pillow.frombytes("RGB", array.shape[1::-1], wide, "raw", "RGBX")
+            image = pillow.new("RGB", array.shape[1::-1], None)
+            image.frombytes(wide, "raw", "RGBX")
         else:
             image = pillow.fromarray(array)
         if self.original.mode == "P":
@@ -118,11 +119,15 @@ class Held(_Holder):
         floats: bool = False,
         collate: str | None = None,
     ) -> None:
-        if type(value) is not np.ndarray:
-            _check_kind(value, name)
-        array = self._read(value, name)
-        if isinstance(value, list | tuple):
-            array = _from_lists(array, name)
+        if type(value) is np.ndarray:
+            array, self.original, self.name, self.form = value, value, name, "numpy"
+        elif isinstance(value, (list, tuple)):
+            _refuse_sample(value, name)
+            array = _from_lists(self._read(value, name), name)
+        else:
+            array = self._read(value, name)
+            if self.form == "pil" and value.mode not in ("L", "RGB"):
+                raise ValueError(f"{name} has mode {value.mode}, not L or RGB; call its convert('RGB') first")
         self.layout = self._layout_of(array, None if self.form == "pil" else layout, stacked)
         self.array = array = self.inward(array)
         height, width, channels = array.shape[-3:]
@@ -259,11 +264,8 @@ def _from_pillow(image: Any) -> Array:
     return np.asarray(image)
 
 
-def _check_kind(value: Any, name: str) -> None:
-    if is_pil(value) and value.mode not in ("L", "RGB"):
-        raise ValueError(f"{name} has mode {value.mode}, not L or RGB; call its convert('RGB') first")
-    starts_with_image = isinstance(value, list | tuple) and len(value) > 1 and np.ndim(value[0]) > 1
-    if starts_with_image and np.shape(value[1]) != np.shape(value[0]):
+def _refuse_sample(value: Any, name: str) -> None:
+    if len(value) > 1 and np.ndim(value[0]) > 1 and np.shape(value[1]) != np.shape(value[0]):
         raise TypeError(f"{name} is a sample, not an image; pass its parts to batch as masks=, boxes= or labels=")
 
 

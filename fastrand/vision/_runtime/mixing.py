@@ -16,9 +16,9 @@ BYTE_NANOSECONDS = 0.05
 ITEMS = {1: np.uint8, 2: np.uint16, 4: np.float32}
 
 
-def in_memory_order(images: Array) -> Array | None:
-    """Channels-last images as NHWC or NCHW, whichever is contiguous, if either is."""
-    return next((view for view in (images, images.transpose(0, 3, 1, 2)) if checks.is_plain(view)), None)
+def is_whole(images: Array) -> bool:
+    """Whether channels-last images are contiguous, as NHWC or as NCHW."""
+    return checks.is_plain(images) or checks.is_plain(images.transpose(0, 3, 1, 2))
 
 
 class Mixer:

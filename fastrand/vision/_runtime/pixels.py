@@ -11,7 +11,7 @@ from fastrand._core.inputs import as_array
 from fastrand._kernels.image import chain, steps
 from fastrand._policy.program import Program
 from fastrand.vision._runtime.holders import DTYPES, UINT8, Held, HeldMask, allocate, is_tensor
-from fastrand.vision._runtime.mixing import in_memory_order
+from fastrand.vision._runtime.mixing import is_whole
 from fastrand.vision._runtime.setups import Setups
 from fastrand.vision._runtime.step import Step
 
@@ -47,8 +47,9 @@ def _in_words(outcome: Sequence[int]) -> str:
 
 def _common(outcomes: Array, advice: str) -> list[int]:
     """The height, width, channels and item size that all results have."""
-    if (differs := (outcomes != outcomes[0]).any(axis=1)).any():
-        first, other = outcomes[[0, row := int(differs.argmax())]].tolist()
+    if outcomes.tobytes() != outcomes[0].tobytes() * len(outcomes):
+        row = int((outcomes != outcomes[0]).any(axis=1).argmax())
+        first, other = outcomes[[0, row]].tolist()
         advice = "convert the images to one mode" if first[:2] + first[3:] == other[:2] + other[3:] else advice
         raise ValueError(f"result 0 is {_in_words(first)} and result {row} is {_in_words(other)}; {advice}")
     return list(outcomes[0].tolist())
@@ -91,14 +92,16 @@ class Painter:
         chain.run(len(ops), each, *arguments, scratch=chain.scratch_words(sizes.room, sizes.work))
 
     def _setup(self, helds: Sequence[Held], planar: bool) -> Address:
+        if len(helds) == 1:
+            array = helds[0].array
+            return self.setups.images(PIXELS[array.shape[-1]], array.itemsize, array.flags.c_contiguous, planar)
         pixels = frozenset(held.array.shape[-1] for held in helds)
         packed = all(held.array.flags.c_contiguous for held in helds)
         return self.setups.images(pixels, helds[0].array.itemsize, packed, planar)
 
     def one(self, held: Held, ops: Array, words: Array) -> Array:
         """One image, under a plan of one row."""
-        source = held.array
-        setup = self.setups.images(PIXELS[source.shape[2]], source.itemsize, source.flags.c_contiguous, held.planar)
+        source, setup = held.array, self._setup((held,), held.planar)
         if self._is_plain and source.itemsize == 1:
             sizes, result = Sizes(ops, source.size, 0), held.allocate(source.shape, UINT8)
         else:
@@ -130,7 +133,7 @@ class Painter:
     def measure_stack(self, helds: Sequence[Held], ops: Array, words: Array, advice: str) -> tuple[Sizes, list[int]]:
         """For one stack, or single images whose results are to be stacked. The list is their common outcome."""
         first, sources = helds[0], _listed([held.array for held in helds])
-        for held in helds:
+        for held in helds[1:]:
             if (held.layout, held.array.itemsize) != (first.layout, first.array.itemsize):
                 raise ValueError(f"{held.name} and {first.name} differ in layout or channels, or in dtype; {advice}")
         if not len(ops):  # With no row to go by, the shape is what the ops that always run would give.
@@ -144,7 +147,7 @@ class Painter:
     ) -> None:
         """Write what `measure_stack` measured to a channels-last `target` of any strides."""
         sources, floats = _listed([held.array for held in helds]), helds[0].array.itemsize > 1
-        if in_memory_order(target) is None:  # Kernels write whole images, so a few at a time go by way of a copy.
+        if not is_whole(target):  # Kernels write whole images, so a few at a time go by way of a copy.
             staging = np.empty(
                 (len(ops) if finish else 2 * launch.get_num_threads(), *target.shape[1:]), DTYPES[target.itemsize]
             )
@@ -159,8 +162,9 @@ class Painter:
         if finish and only_mixes and checks.is_plain(sources.transpose(0, 3, 1, 2) if planar else sources):
             finish(sources, target)
             return
-        for row, source in enumerate(sources if floats else ()):
-            target[row] = source
+        if floats:
+            for row, source in enumerate(sources):
+                target[row] = source
         self._launch(self._setup(helds, planar), ops, words, sources, target, sizes)
         if finish:
             finish(target, target)
@@ -175,12 +179,13 @@ class Painter:
         for setup, members in groups.items():
             if len(helds) == 1:
                 sources, results = helds[0].planes, targets[0]
-                rows = np.repeat(np.arange(len(ops)), len(sources) // max(len(ops), 1))
+                each = len(sources) // max(len(ops), 1)
+                own = (ops, words) if each == 1 else (ops.repeat(each, 0), words.repeat(each, 0))
             else:
                 sources = _listed([plane for i in members for plane in helds[i].planes])
                 results = _listed([plane for i in members for plane in targets[i]])
                 rows = np.repeat(members, [len(helds[i].planes) for i in members])
-            own = ops[rows], words[rows]
+                own = ops[rows], words[rows]
             self._launch(setup, *own, sources, results, self.measure(setup, *own, sources, helds))
 
 

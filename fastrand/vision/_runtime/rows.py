@@ -11,7 +11,7 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._policy.program import Program
 from fastrand.vision._runtime.holders import DTYPES, Held, as_tensor, is_pil, is_tensor, of_kind
-from fastrand.vision._runtime.mixing import in_memory_order
+from fastrand.vision._runtime.mixing import is_whole
 from fastrand.vision._runtime.pixels import check_out
 from fastrand.vision._runtime.samples import Batch, Samples, is_stack
 from fastrand.vision._runtime.shortcut import Shortcut
@@ -21,7 +21,9 @@ Row: TypeAlias = tuple[Any, ...]
 
 
 def as_batch(values: Any, name: str) -> Any:
-    """A column as a stack or a list."""
+    """A column as a stack or a list. Any but the images may be None."""
+    if (values is None and name != "images") or (type(values) is np.ndarray and values.ndim > 1 and is_stack(values)):
+        return values
     if hasattr(values, "columns") or isinstance(values, str | bytes | dict | set) or is_pil(values):
         raise TypeError(f"{name} must be an array or a list with an item for each row, not {type(values).__name__}")
     if getattr(values, "ndim", 1) > 1 and not isinstance(values, np.ndarray) and not is_tensor(values):
@@ -120,7 +122,7 @@ class Runner:
         """Mix a stack that `_row_by_row` made."""
         held = Held(images, "the result", "CHW" if self.samples.collate else layout, True, floats=True)
         target = held.array
-        if in_memory_order(target) is None:
+        if not is_whole(target):
             target = np.ascontiguousarray(target, DTYPES[target.itemsize])
         like = batch.labels if is_stack(batch.labels) else images
         finish, mixed = self.samples.mix(labels, ops, words, target.shape[1], target.shape[2], like)

@@ -61,7 +61,9 @@ class Samples:
         if mask is not None:
             self.painter.masks([mask], ops, words, [planes := mask_room(mask, *result.shape[:2])])
             columns.append(mask.give_back(planes))
-        return *columns, *self._boxes(boxes, ops, words, np.array([result.shape[:2]]), collate)
+        if boxes:
+            columns += self._boxes(boxes, ops, words, np.array([result.shape[:2]]), collate)
+        return tuple(columns)
 
     def _boxes(self, helds: Sequence[HeldBoxes], ops: Array, words: Array, sizes: Array, collate: str | None) -> Any:
         return box_holders.move(self.painter.setups.boxes(), helds, ops, words, sizes, collate) if helds else []
@@ -124,7 +126,8 @@ class Samples:
         if not images or not (stacked or self.collate or self.mixer or out is not None):
             results = self.painter.several(images, ops, words)
             given_back = [image.give_back(result) for image, result in zip(images, results, strict=True)]
-            return with_the_rest(given_back if out is None else out, np.array([result.shape[:2] for result in results]))
+            shapes = np.array([result.shape[:2] for result in results] if masks or boxes else [])
+            return with_the_rest(given_back if out is None else out, shapes)
 
         advice = "pass list(images) to get a list" if stacked else "crop or resize them to one size"
         first, (sizes, (*shape, itemsize)) = images[0], self.painter.measure_stack(images, ops, words, advice)
@@ -143,4 +146,4 @@ class Samples:
             finish, mixed = self.mix(labels, ops, words, shape[0], shape[1], like)
             result = result._replace(labels=mixed)
         self.painter.fill(images, ops, words, sizes, target, finish)
-        return result if out is not None else result._replace(images=first.give_back(target))
+        return result if out is not None else Batch(first.give_back(target), *result[1:])

@@ -8,7 +8,7 @@ from fastrand._core import launch
 from fastrand._core.compile import Address, Array
 from fastrand._kernels import policy
 from fastrand._kernels.image import affine, chain, single, steps
-from fastrand._policy.program import Program
+from fastrand._policy.program import NO_KEYS, Program
 from fastrand._policy.seeds import Key, Seed, one_key
 from fastrand.vision._runtime.holders import UINT8
 from fastrand.vision._runtime.pixels import PIXELS
@@ -18,7 +18,7 @@ MOST_SHAPES = 256
 # For each byte.
 POINT_NANOSECONDS = 0.03
 WARP_NANOSECONDS: dict[steps.Routine | None, float] = {affine.nearest: 0.15, affine.bilinear: 0.6}
-NO_KEY, WORD = np.empty(0, np.uint64), np.dtype(np.uint64)
+WORD = np.dtype(np.uint64)
 
 
 class Route(NamedTuple):
@@ -74,7 +74,7 @@ class Shortcut:
         if route is None or (image.dtype is not UINT8 and image.dtype != UINT8) or not image.flags.c_contiguous:
             return None
         setup, shape, dtype, fixed, scratch_words, band_nanoseconds = route
-        result, parts = np.empty(shape, dtype), NO_KEY if key is None else one_key(key)
+        result, parts = np.empty(shape, dtype), NO_KEYS if key is None else one_key(key)
         if scratch_words:
             salt, index = seed.advance(1) if key is None else (0, 0)
             scratch, graph = np.empty(scratch_words, WORD), self._program.graph
