@@ -313,20 +313,20 @@ def blur_case(data=squares, name="GaussianBlur", count=COUNT, **bounds):
 
 
 SPEED = [
-    resized_crop_case("bilinear", target=(2.5, 4.5), gate=(0, 0)),
-    resized_crop_case("bicubic", target=(2.5, 4.5), gate=(0, 0)),
+    resized_crop_case("bilinear", target=(2.5, 4.5), gate=(2.6, 4.5), headline=True),
+    resized_crop_case("bicubic", target=(2.5, 4.5), gate=(2.5, 4.4)),
     Case(
         "RandomResizedCrop, beside one that does not antialias",
         COUNT,
         batched(vision.RandomResizedCrop(SIDE, rng=0)),
         {"OpenCV": opencv_resized_crop},
         photos,
-        gate=(0, 0),
+        gate=(1.8, 3),
     ),
-    jitter_case(target=(3, 5), gate=(0, 0)),
-    blur_case(target=(1.5, 2.7), gate=(0, 0)),
-    mix_case("MixUp", target=(3, 5), gate=(0, 0)),
-    mix_case("CutMix", target=(3, 5), gate=(0, 0)),
+    jitter_case(target=(3, 5), gate=(4, 7.5)),
+    blur_case(target=(1.5, 2.7), gate=(2.2, 2.4)),
+    mix_case("MixUp", target=(3, 5), gate=(5, 5)),
+    mix_case("CutMix", target=(3, 5), gate=(2.7, 2.7)),
     Case(
         "ImageNet recipe after decoding",
         COUNT,
@@ -335,7 +335,8 @@ SPEED = [
         | in_torchvision(torchvision_imagenet, collated),
         photos,
         target=(4, 7),
-        gate=(0, 0),
+        gate=(7.5, 12),
+        headline=True,
     ),
     Case(
         "ImageNet recipe from JPEG files, through a DataLoader",
@@ -350,7 +351,8 @@ SPEED = [
         },
         jpegs,
         target=(2.3, 2.3),
-        gate=(0, 0),
+        gate=(1.5, 1.5),
+        headline=True,
     ),
     Case(
         "SimCLR's two views after decoding",
@@ -359,7 +361,7 @@ SPEED = [
         {"albumentations": albumentations_simclr} | in_torchvision(simclr, two_views),
         photos,
         target=(3, 5),
-        gate=(0, 0),
+        gate=(4.6, 7.5),
     ),
     Case(
         "Segmentation recipe after decoding",
@@ -368,7 +370,7 @@ SPEED = [
         {"albumentations": albumentations_segmentation},
         with_masks,
         target=(3, 5),
-        gate=(0, 0),
+        gate=(4.3, 8),
     ),
 ]
 MEMORY = [

@@ -60,21 +60,25 @@ def bands(
     mixes: Array,
     shares: Array,
 ) -> int:
-    """Mix some bands of lines in every image. `source` and `target` are flat, and may be one array.
+    """Mix flat stacks. `shape` is the height, the items in a line and in a pixel of it, and the lines in a band.
 
-    `shape` is the height, the items in a line and in a pixel of it, and the lines in a band. Going from
-    the last image to the first, only the last one's band must be saved for none to be read once mixed.
+    If they are one array, a task is one band of every image. Going from the last image to the first,
+    only the last one's band must be saved for none to be read once mixed. Otherwise a task is an image
+    and a band is all of it, which keeps threads off each other's fresh pages.
     """
     height, line, pixel, tall = shape
     size, item, in_place = len(source) // len(mixes), source.itemsize, address_of(source) == address_of(target)
-    saved = reinterpret(scratch, source.dtype)
-    for band in range(first, stop):
+    saved, last = reinterpret(scratch, source.dtype), len(mixes) - 1
+    for task in range(first, stop):
+        band, highest, lowest = (task, last, i64(0)) if in_place else (i64(0), task, task)
         start = band * tall * line
         count = min(tall * line, size - start)
-        copy(saved, 0, source, (len(mixes) - 1) * size + start, count * item)
-        for row in range(len(mixes) - 1, -1, -1):
+        if in_place:
+            copy(saved, 0, source, last * size + start, count * item)
+        for row in range(highest, lowest - 1, -1):
             mix, at = mixes[row], row * size + start
-            partner = source[at - size : at - size + count] if row else saved[:count]
+            before = at - size if row else last * size
+            partner = saved[:count] if in_place and not row else source[before : before + count]
             own, result = source[at : at + count], target[at : at + count]
             if mix[BLENDS]:
                 share, rest = f32(shares[row]), f32(1 - shares[row])

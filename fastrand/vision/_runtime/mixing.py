@@ -66,11 +66,11 @@ def mix_images(source: Array, target: Array, mixes: Array, shares: Array) -> Non
     """Both are channels-last, contiguous and alike in memory. They may be one array."""
     rows, height, width, channels = target.shape
     pixel = channels if target.flags.c_contiguous else 1
-    line_bytes, item = width * pixel * target.itemsize, ITEMS[target.itemsize]
-    tall = min(max(BAND_BYTES // line_bytes, 1), height)
-    flat = [array.ravel("K").view(item) for array in (source, target)]
+    lines, line_bytes = height * channels // pixel, width * pixel * target.itemsize
+    flat = [array.ravel("K").view(ITEMS[target.itemsize]) for array in (source, target)]
     flat[0].setflags(write=False)
+    tall = min(max(BAND_BYTES // line_bytes, 1), lines) if source is target else lines
+    count, words = (tasks.blocks(lines, tall), tall * line_bytes // 8 + 1) if source is target else (rows, 0)
     if rows:
-        bands, shape = tasks.blocks(height * channels // pixel, tall), (height, width * pixel, pixel, tall)
-        each = BYTE_NANOSECONDS * rows * tall * line_bytes
-        mix.bands(bands, each, *flat, shape, mixes, shares, scratch=tall * line_bytes // 8 + 1)
+        shape, each = (height, width * pixel, pixel, tall), BYTE_NANOSECONDS * target.nbytes / count
+        mix.bands(count, each, *flat, shape, mixes, shares, scratch=words)
