@@ -6,7 +6,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias
 import numpy as np
 
 from fastrand._core.rng import RngLike
-from fastrand._kernels.image import filters, places, rows, separable
+from fastrand._kernels.image import copies, filters, places, separable
 from fastrand._kernels.image.steps import CROP, MOST_PIXELS, RESHAPE, RESIZE, Routine
 from fastrand._policy.program import Builder
 from fastrand.vision._base import (
@@ -32,7 +32,7 @@ from fastrand.vision._runtime.step import Step
 Resampling: TypeAlias = Literal["nearest", "bilinear", "bicubic"]
 PaddingMode: TypeAlias = Literal["constant", "edge", "reflect", "symmetric"]
 
-PADDING_MODES = {"constant": 0, "edge": rows.EDGE, "reflect": rows.REFLECT, "symmetric": rows.SYMMETRIC}
+PADDING_MODES = {"constant": 0, "edge": copies.EDGE, "reflect": copies.REFLECT, "symmetric": copies.SYMMETRIC}
 CUBICS = {True: -0.5, False: -0.75}  # Pillow's with antialiasing, and torch's without.
 
 
@@ -195,7 +195,7 @@ class CenterCrop(ImageTransform):
         self._configure(None, size=_as_size(size), fill=as_fill(fill), mask_fill=as_mask_fill(mask_fill))
 
     def _emit(self, builder: Builder, path: str) -> None:
-        step = Step(CROP, rows.window, spread(self.size, 2), place=places.center_crop, mask_routine=rows.window)
+        step = Step(CROP, copies.window, spread(self.size, 2), place=places.center_crop, mask_routine=copies.window)
         builder.run(path, "CenterCrop", filled(step, self.fill, self.mask_fill))
 
 
@@ -257,7 +257,7 @@ class RandomCrop(ImageTransform):
 
     def _emit(self, builder: Builder, path: str) -> None:
         mode = PADDING_MODES[self.padding_mode]
-        kind, routine = (RESHAPE, rows.padded_window) if mode else (CROP, rows.window)
+        kind, routine = (RESHAPE, copies.padded_window) if mode else (CROP, copies.window)
         numbers = *spread(self.size, 2), *spread(self.padding, 4), self.pad_if_needed, mode
         step = Step(kind, routine, numbers, 2, places.random_crop, routine)
         fills = not mode and (self.padding or self.pad_if_needed)  # Otherwise `mask_fill` need not suit the mask.

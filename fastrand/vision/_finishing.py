@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from fastrand._core.checks import as_dtype, as_real
 from fastrand._core.compile import Array
 from fastrand._core.rng import RngLike
-from fastrand._kernels.image import convert, erase, places, rows
+from fastrand._kernels.image import convert, copies, erase, places
 from fastrand._kernels.image.steps import ERASE, FLOAT, WHOLE
 from fastrand._policy.program import Builder
 from fastrand.vision._base import (
@@ -81,7 +81,7 @@ class Cutout(ImageTransform):
         self._configure(rng, size=as_wholes(size, "size", (2,), 1, LONGEST), fill=as_fill(fill))
 
     def _emit(self, builder: Builder, path: str) -> None:
-        builder.run(path, "Cutout", filled(Step(WHOLE, rows.cutout, spread(self.size, 2), draws=2), self.fill))
+        builder.run(path, "Cutout", filled(Step(WHOLE, copies.cutout, spread(self.size, 2), draws=2), self.fill))
 
 
 @exported

@@ -5,7 +5,7 @@ from typing import SupportsIndex
 
 from fastrand._core.checks import as_real
 from fastrand._core.rng import RngLike
-from fastrand._kernels.image import affine, places, rows
+from fastrand._kernels.image import affine, copies, places
 from fastrand._kernels.image.steps import WHOLE
 from fastrand.vision._base import (
     LONGEST,
@@ -141,7 +141,7 @@ class _Translate(_Moving):
     def _step(self, magnitude: float) -> Step:
         numbers = [0.0] * 4
         numbers[self._axis + 2 * (self.pixels is not None)] = magnitude
-        step = Step(WHOLE, rows.window, tuple(numbers), place=places.translate, mask_routine=rows.window)
+        step = Step(WHOLE, copies.window, tuple(numbers), place=places.translate, mask_routine=copies.window)
         return filled(step, self.fill, self.mask_fill)
 
 
@@ -277,7 +277,9 @@ class RandomHorizontalFlip(_Flip):
     """
 
     def _step(self) -> Step:
-        return Step(WHOLE, rows.flip_horizontally, place=places.flip_horizontally, mask_routine=rows.flip_horizontally)
+        return Step(
+            WHOLE, copies.flip_horizontally, place=places.flip_horizontally, mask_routine=copies.flip_horizontally
+        )
 
 
 @exported
@@ -301,4 +303,4 @@ class RandomVerticalFlip(_Flip):
     """
 
     def _step(self) -> Step:
-        return Step(WHOLE, rows.flip_vertically, place=places.flip_vertically, mask_routine=rows.flip_vertically)
+        return Step(WHOLE, copies.flip_vertically, place=places.flip_vertically, mask_routine=copies.flip_vertically)

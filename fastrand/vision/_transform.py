@@ -18,7 +18,7 @@ from fastrand._policy.plan import Plan
 from fastrand._policy.program import MOST_OPS, Builder, Op, Program, check_count
 from fastrand._policy.seeds import Key, Keys, Seed, many_keys, one_key
 from fastrand.vision._runtime.holders import Layout, check_layout
-from fastrand.vision._runtime.rows import Runner, as_batch, bare
+from fastrand.vision._runtime.runner import Runner, as_batch, bare
 from fastrand.vision._runtime.samples import Batch
 from fastrand.vision._runtime.step import Form, follow
 

@@ -27,10 +27,10 @@ from fastrand._core.llvm.emit import (
 )
 from fastrand._core.llvm.intrinsics import address_of, memory_at, stack
 from fastrand._core.llvm.lanes import FLOAT, Lanes
+from fastrand._kernels.image.copies import paint
 from fastrand._kernels.image.memory import copy
 from fastrand._kernels.image.packing import BLOCK, packed_pixels
 from fastrand._kernels.image.places import origins
-from fastrand._kernels.image.rows import paint
 from fastrand._kernels.image.steps import PIXEL, Record
 
 TILE = 256

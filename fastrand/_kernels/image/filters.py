@@ -5,8 +5,8 @@ import numpy as np
 from fastrand._core import vmath
 from fastrand._core.compile import Address, Array, f64, helper, i32, i64, inline, u64
 from fastrand._core.llvm.intrinsics import call, leading_zeros, memory_at, stack
+from fastrand._kernels.image.copies import REFLECT, folded, paint
 from fastrand._kernels.image.memory import copy
-from fastrand._kernels.image.rows import REFLECT, folded, paint
 from fastrand._kernels.image.separable import LINE, LINE_BYTES, kept
 from fastrand._kernels.image.steps import PIXEL, Record, magnitude
 
