@@ -325,8 +325,8 @@ SPEED = [
     ),
     jitter_case(target=(3, 5), gate=(4, 7.5)),
     blur_case(target=(1.5, 2.7), gate=(2.2, 2.4)),
-    mix_case("MixUp", target=(3, 5), gate=(5, 5)),
-    mix_case("CutMix", target=(3, 5), gate=(2.7, 2.7)),
+    mix_case("MixUp", target=(3, 5), gate=(5.8, 4.1)),
+    mix_case("CutMix", target=(3, 5), gate=(3, 2.5)),
     Case(
         "ImageNet recipe after decoding",
         COUNT,

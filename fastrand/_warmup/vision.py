@@ -98,7 +98,10 @@ EXAMPLES = [
     Example("PIL images", _widen, images, (300,)),
     *(
         Example(f"{dtype} masks and boxes", functools.partial(_masks, dtype), images, SIZES)
-        for dtype in ("uint8", "int64")
+        for dtype in ("uint8", "int32", "int64")
     ),
-    *(Example(f"mixing {dtype}", functools.partial(_mixes, dtype), images, SIZES) for dtype in ("float32", "float16")),
+    *(
+        Example(f"mixing {dtype}", functools.partial(_mixes, dtype), images, SIZES)
+        for dtype in ("uint8", "float32", "float16")
+    ),
 ]

@@ -161,6 +161,8 @@ class Normalize(ImageTransform):
     Parameters
     ----------
     mean, std : float, or one for each channel
+    inplace : bool
+        Has no effect: the input is never modified.
     dtype : {float32, float16}
         As NumPy or torch spells it. float16 is the float32 result, rounded.
 
@@ -177,16 +179,22 @@ class Normalize(ImageTransform):
 
     mean: tuple[float, ...]
     std: tuple[float, ...]
+    inplace: bool
     dtype: str
 
     def __init__(
-        self, mean: float | Sequence[float] | Array, std: float | Sequence[float] | Array, *, dtype: Any = "float32"
+        self,
+        mean: float | Sequence[float] | Array,
+        std: float | Sequence[float] | Array,
+        inplace: bool = False,
+        *,
+        dtype: Any = "float32",
     ) -> None:
         spelled = str(dtype).removeprefix("torch.") if type(dtype).__module__ == "torch" else dtype
         name, hint = as_dtype(spelled, (np.float32, np.float16)).name, "; it is on the scale where 255 is 1"
         least = 1e-6 if name == "float32" else 2 / LARGEST_HALF
         means, deviations = _per_channel(mean, "mean", -1, 1, hint), _per_channel(std, "std", least, 1e6, hint)
-        self._configure(None, mean=means, std=deviations, dtype=name)
+        self._configure(None, mean=means, std=deviations, inplace=as_flag(inplace, "inplace"), dtype=name)
 
     def _emit(self, builder: Builder, path: str) -> None:
         means, deviations = (self.mean * 3)[:3], (self.std * 3)[:3]

@@ -1,6 +1,8 @@
 """ToImage, MixUp and CutMix."""
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -156,6 +158,13 @@ def test_the_examples_run(tmp_path):
         assert sheet.size == (1064, 944)
 
 
+def test_labels_as_users_hold_them():
+    expected = MIX(STACK, LABELS, keys=KEYS)
+    for labels in pa.array(LABELS), pd.Series(LABELS), tuple(LABELS), np.array(LABELS, ">f8"), iter(LABELS):
+        np.testing.assert_equal(MIX(STACK, labels, keys=KEYS), expected)
+    assert vision.Invert().batch(STACK, labels=(names := tuple("abcdef")))[1] is names
+
+
 def test_tensors_give_tensors():
     torch = pytest.importorskip("torch")
     images, labels = vision.MixUp(num_classes=5)(torch.rand(6, 3, 8, 8), torch.tensor(LABELS))
@@ -176,6 +185,7 @@ MIX, STACK = vision.MixUp(num_classes=5), noise(6, 4, 4, 3)
         (lambda: MIX(STACK, [0, 1, 2, 3, 4, -1]), ValueError, r"labels\[5\] is -1"),
         (lambda: MIX(STACK, np.full(6, 0.5)), ValueError, r"labels\[0\] is 0.5"),
         (lambda: MIX(STACK, np.eye(6)), ValueError, r"\(N, 5\)"),
+        (lambda: MIX(STACK, np.eye(6, 5) + np.nan), ValueError, r"labels\[0\] is not finite"),
         (lambda: MIX(STACK, [1]), ValueError, "labels has 1 rows"),
         (lambda: MIX(STACK, LABELS, out=STACK), ValueError, "overlaps"),
         (lambda: MIX(PHOTOS, LABELS), ValueError, "one size"),

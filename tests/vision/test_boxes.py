@@ -117,6 +117,7 @@ def test_one_plane_in_a_tensor_is_labels_unless_it_has_a_box():
         ({"boxes": [["a"] * 4]}, TypeError, "boxes must hold"),
         ({"mask": BOXES}, ValueError, "boxes="),
         ({"mask": noise(2, 80, 60)}, ValueError, r"\(N, 60, 80\)"),
+        ({"mask": {"boxes": BOXES}}, TypeError, "is a dict"),
         ({"mask": 3}, TypeError, "if it is a label"),
     ],
 )

@@ -48,7 +48,7 @@ def replayed(policy, plan):
     y, x, channel = np.indices((24, 24, 3))
     image = (y * 7 + x * x * 3 + channel * 50 + x * y).astype(np.uint8)
     images, labels = policy.batch([image] * len(plan), labels=range(len(plan)), plan=plan)
-    mixed = b"" if isinstance(labels, list) else labels.tobytes()
+    mixed = b"" if isinstance(labels, range) else labels.tobytes()
     return hashlib.sha256(np.stack(images).tobytes() + mixed).hexdigest()[:16]
 
 

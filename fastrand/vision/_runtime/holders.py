@@ -43,7 +43,8 @@ def as_tensor(array: Array, like: Any = None) -> Any:
         torch = sys.modules.get("torch") or importlib.import_module("torch")
     except ImportError as error:
         raise ImportError("ToImage() makes tensors, so it needs torch; ToImage(numpy=True) makes arrays") from error
-    return of_kind(torch.from_numpy(array), like)
+    native = array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+    return of_kind(torch.from_numpy(native), like)
 
 
 def of_kind(tensor: Any, like: Any) -> Any:
@@ -108,7 +109,8 @@ class Held(_Holder):
     a channels-last tensor stays one, unless `collate` names the type that a `ToImage` asks for.
     """
 
-    __slots__ = "array", "channels_first", "layout", "planar", "shared"
+    __slots__ = "array", "channels_first", "collate", "layout", "planar", "shared"
+    shared: Any  # The result, if it is a tensor in shared memory.
 
     def __init__(
         self,
@@ -147,7 +149,7 @@ class Held(_Holder):
         self.planar = self.channels_first and (
             channels == 1 or array.strides[-2:] != (3 * array.itemsize, array.itemsize)
         )
-        self.shared: Any = None
+        self.collate, self.shared = collate, None
         if collate:
             self.form, self.layout, self.planar = collate, "CHW", True
 
@@ -177,7 +179,7 @@ class Held(_Holder):
         if not self.planar:
             return allocate(shape, dtype)
         planes = (*shape[:-3], shape[-1], *shape[-3:-1])
-        if len(shape) == 4 and shape[0] and self.form == "torch" and self.layout == "CHW" and launch.loader_worker():
+        if len(shape) == 4 and shape[0] and self.collate == "torch" and launch.loader_worker():
             # As torch's own collating does, which saves a copy on the way to the main process.
             storage = sys.modules["torch"].UntypedStorage._new_shared(math.prod(shape) * dtype.itemsize)
             self.shared = as_tensor(np.empty(0, dtype)).new_empty(0).set_(storage).view(planes)
@@ -222,6 +224,8 @@ class HeldMask(_Holder):
     __slots__ = "_after", "before", "dtype", "instances", "planes"
 
     def __init__(self, value: Any, name: str, image: Held, boxed: bool, collate: str | None) -> None:
+        if isinstance(value, dict):
+            raise TypeError(f"{name} is a dict, so it is no mask; pass its masks and boxes apart, and keep the rest")
         array = self._read(value, name)
         self.dtype, self.form, rows, size = (
             array.dtype,

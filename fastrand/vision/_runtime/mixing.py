@@ -38,6 +38,8 @@ class Mixer:
             raise TypeError("MixUp and CutMix change the labels too; call batch(images, labels=...)")
         array = as_array(labels, "labels", "biuf")
         if array.ndim == 2 and self._classes in (None, array.shape[1]):
+            if not (finite := np.isfinite(array).all(axis=1)).all():
+                raise ValueError(f"labels[{finite.argmin()}] is not finite, so it is no row of probabilities")
             return array.astype(array.dtype.newbyteorder("=") if array.dtype.kind == "f" else np.float32)
         if array.ndim != 1:
             raise ValueError(f"labels has shape {array.shape}, not (N,) or (N, {self._classes or 'classes'})")

@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,7 +21,7 @@ Row: TypeAlias = tuple[Any, ...]
 
 
 def as_batch(values: Any, name: str) -> Any:
-    """A column as a stack or a list. Any but the images may be None."""
+    """A column as a stack or a list. Any but the images may be None, and labels stay in their holder."""
     if (values is None and name != "images") or (type(values) is np.ndarray and values.ndim > 1 and is_stack(values)):
         return values
     if hasattr(values, "columns") or isinstance(values, str | bytes | dict | set) or is_pil(values):
@@ -30,7 +30,7 @@ def as_batch(values: Any, name: str) -> Any:
         return as_array(values, name)
     if not np.iterable(values):
         raise TypeError(f"{name} must be an array or a list with an item for each row, not {values!r}")
-    return values if is_stack(values) else list(values)
+    return values if is_stack(values) or (name == "labels" and isinstance(values, Sized)) else list(values)
 
 
 def bare(row: Row) -> Any:
@@ -84,8 +84,7 @@ class Runner:
         if mixed is not None and labels is None and samples.collate:
             array = as_array(mixed, "labels")
             if array.dtype.kind in "biuf":  # A tensor cannot hold names.
-                array = array.astype(array.dtype.newbyteorder("="))
-                mixed = as_tensor(array) if samples.collate == "torch" else array
+                mixed = as_tensor(array.copy()) if samples.collate == "torch" else array
         return bare((*columns, *([] if mixed is None else [mixed])))
 
     def _row_by_row(self, batch: Batch, ops: Array, words: Array, layout: str | None, out: Any) -> list[Any]:
