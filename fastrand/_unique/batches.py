@@ -1,6 +1,5 @@
 """Reading a batch of keys for a vocabulary: flat columns of numbers, times or text, and where its nulls are."""
 
-import datetime
 import math
 import numbers
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array
 from fastrand._core.inputs.columns import Column, Table, Values, as_rows, either
 from fastrand._core.inputs.exact import converted
+from fastrand._core.inputs.lists import as_times
 from fastrand._core.inputs.text import Text
 from fastrand._kernels.hash.keys import is_number
 from fastrand._unique.columns import read_keys
@@ -54,14 +54,16 @@ def _from_objects(x: Array, name: str) -> tuple[Values, Array | None]:
     if nulls.all():
         return np.zeros(x.size), nulls
     filled = x.astype(object)
-    filled[nulls] = items[nulls.argmin()]
+    filled[nulls] = filled[[nulls.argmin()]]
     kinds, mask = set(map(type, filled)), nulls if nulls.any() else None
     if (text := Text.from_objects(filled)) is not None:
         return text, mask
-    if kinds <= {datetime.date, datetime.datetime} and not any(getattr(item, "tzinfo", None) for item in filled):
-        return filled.astype("M8[D]" if kinds == {datetime.date} else "M8[us]"), mask
-    if all_numbers or kinds in ({np.datetime64}, {np.timedelta64}):
+    if all_numbers:
         return as_array(filled.tolist(), name), mask
+    if (times := as_times(filled)).dtype != object:
+        return times, mask
+    if kinds & {np.ndarray, list}:
+        raise TypeError(f"{name} holds lists of uneven lengths; explode the column first")
     found = " and ".join(sorted(kind.__name__ for kind in kinds))
     raise TypeError(f"{name} must hold numbers, times or strings, one kind in a column, not {found}")
 

@@ -186,7 +186,9 @@ class KeySet:
         if isinstance(column, Text) or column.dtype == kind:
             return kind
         ours: Any = self._stores[number].column(len(self))
-        if column.dtype == object or (wider := common_dtype([ours, column])) is None:
+        if column.dtype == object:
+            raise ValueError(f"no dtype of 64 bits holds every number in {name} exactly; convert them to strings")
+        if (wider := common_dtype([ours, column])) is None:
             raise ValueError(f"no dtype holds both the {kind} keys and those of {name} exactly; convert {name} first")
         return wider.newbyteorder("=")
 

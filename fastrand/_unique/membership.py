@@ -11,6 +11,7 @@ from fastrand._core.compile import Array
 from fastrand._core.inputs import frozen
 from fastrand._core.inputs.columns import Column, Table, Values, dense
 from fastrand._core.inputs.exact import FAMILIES, converted, unified
+from fastrand._core.inputs.lists import as_times
 from fastrand._core.inputs.text import Text
 from fastrand._kernels.common.packing import key_ranges
 from fastrand._kernels.hash.groups import find, insert
@@ -21,6 +22,7 @@ from fastrand._unique.key_set import STRETCH, KeySet, kind_of
 from fastrand._unique.numbers import NOTHING, Wanted
 
 FEW_TESTS, FEW_PAIRS = 3, 1 << 14  # Up to either, comparing every pair is quicker than making a table.
+TIMES_AND_OBJECTS = "MO", "OM", "mO", "Om"
 FEW_STRINGS = 200  # Up to this many in all, grouping them together is quicker.
 
 
@@ -60,6 +62,8 @@ def _as_text(x: Values) -> Text | None:
 def _found(x: Values, tests: Values) -> Array:
     if not len(x) or not len(tests):
         return np.zeros(len(x), np.bool_)
+    if not (isinstance(x, Text) or isinstance(tests, Text)) and x.dtype.kind + tests.dtype.kind in TIMES_AND_OBJECTS:
+        x, tests = (as_times(each) if each.dtype == object else each for each in (x, tests))
     if not (isinstance(x, Text) or isinstance(tests, Text)) and is_number(x.dtype) and is_number(tests.dtype):
         kinds = x.dtype.kind + tests.dtype.kind
         if FAMILIES[kinds[0]] == FAMILIES[kinds[1]]:

@@ -38,6 +38,8 @@ def _codes_by_sorting(x: Array) -> Array:
         if not (values[:-1] < values[1:]).all():  # Sets compare without an error, but not as an order.
             raise TypeError("their order is only partial")
     except (TypeError, ValueError) as error:
+        if isinstance(x[0], np.ndarray):
+            raise TypeError("x holds lists as arrays; explode the column, or make each list a tuple") from None
         raise TypeError(f"x holds objects that can be neither hashed nor sorted ({error})") from None
     return codes.astype(np.float64)
 

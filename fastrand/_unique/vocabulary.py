@@ -42,13 +42,17 @@ def _described(fields: Sequence[Field], kinds: Sequence[Kind]) -> str:
     return words[0] if fields[0].name is None else f"rows of ({', '.join(words)})"
 
 
-def _check_kinship(state: _State, fields: tuple[Field, ...], columns: Sequence[Values], name: str) -> None:
+def _may_match(state: _State, fields: tuple[Field, ...], columns: Sequence[Values], name: str) -> bool:
+    """Refuse keys of another kind. False for a column of NaNs in place of strings, which is pandas' for all missing."""
     ours, theirs = state.keys.kinds, [kind_of(column) for column in columns]
-    if fields != state.fields or any(WORDING[a.kind] != WORDING[b.kind] for a, b in zip(ours, theirs, strict=True)):
-        raise TypeError(
-            f"{name} holds {_described(fields, theirs)}, "
-            f"which cannot be compared with this vocabulary's {_described(state.fields, ours)}; convert it first"
-        )
+    if fields == state.fields:
+        strangers = [c for c, kind in enumerate(theirs) if WORDING[kind.kind] != WORDING[ours[c].kind]]
+        if all(ours[c].kind in "US" and theirs[c].kind == "f" and np.isnan(dense(columns[c])).all() for c in strangers):
+            return not strangers
+    raise TypeError(
+        f"{name} holds {_described(fields, theirs)}, "
+        f"which cannot be compared with this vocabulary's {_described(state.fields, ours)}; convert it first"
+    )
 
 
 def _countable(batch: Batch) -> tuple[list[Values], Array]:
@@ -108,6 +112,16 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._state.keys) if self._state else 0
 
+    def __contains__(self, key: Any) -> bool:
+        """Whether one key is here. A row is a tuple, or a dict by column. For many, `encode` is far quicker."""
+        names = [field.name for field in self._fields() if field.name is not None]
+        if names and not isinstance(key, dict):
+            key = dict(zip(names, key, strict=False)) if np.iterable(key) and len(key) == len(names) else None
+        codes = self.encode({name: [part] for name, part in key.items()} if isinstance(key, dict) else [key])
+        if codes.shape != (1,):
+            raise TypeError(f"`in` takes one key, not {key!r}; use `encode(keys) >= 0`")
+        return bool(codes[0] >= 0)
+
     def __repr__(self) -> str:
         state = self._state
         return f"<Vocabulary of {len(self)} {_described(state.fields, state.keys.kinds) if state else 'keys'}>"
@@ -142,10 +156,9 @@ class Vocabulary:
             if columns and (state is None or (count and not len(state.keys))):  # The first keys decide the types.
                 kinds = [FLOAT64 if kind.kind == "O" else kind for kind in map(kind_of, columns)]
                 state = _State(fields, KeySet(kinds, capacity=weights.size + TILE))
-            if state and count:
-                _check_kinship(state, fields, columns, name)
-                if (keys := state.keys.plus(columns, weights, name)) is not state.keys:
-                    state = _State(fields, keys)
+            if state and count and _may_match(state, fields, columns, name):
+                keys = state.keys.plus(columns, weights, name)
+                state = state if keys is state.keys else _State(fields, keys)
             self._state = state
 
     def _fields(self) -> tuple[Field, ...]:
@@ -265,8 +278,8 @@ class Vocabulary:
 
     def _codes(self, batch: Batch, dtype: np.dtype[Any]) -> Array:
         state, codes = self._state, scratch.empty(len(batch.columns[0]), dtype)
-        if state and len(state.keys) and codes.size and (batch.nulls is None or not batch.nulls.all()):
-            _check_kinship(state, batch.fields, batch.columns, "x")
+        has_keys = codes.size and (batch.nulls is None or not batch.nulls.all())
+        if state and len(state.keys) and has_keys and _may_match(state, batch.fields, batch.columns, "x"):
             state.keys.find(batch.columns, codes)
         else:
             codes.fill(-1)

@@ -16,7 +16,7 @@ SIZES = 10, 5000, 140_000  # The last is past every threshold for short input.
 def long_tail(size: int, seed: int = 0) -> Array:
     """Ids from a power law, with about one distinct in seven."""
     u = 1 - uniform(size, seed)
-    return (1 / (u * u * u * u)).clip(max=1e15).astype(np.int64) * 7919
+    return np.asarray((1 / (u * u * u * u)).clip(max=1e15).astype(np.int64) * 7919)
 
 
 def _words(size: int) -> Array:

@@ -308,3 +308,11 @@ def test_colliding_fingerprints_are_tried_again(monkeypatch):
         assert fr.unique(pa.array(items)).tolist() == items
     assert len(fr.unique({"a": [0.5, 0.5], "b": [0.5, 1.5]}, axis=0)) == 2
     assert len(seeds) == 10
+
+
+@pytest.mark.parametrize("call", [fr.unique, fr.unique_with_counts, fr.Vocabulary])
+def test_what_is_no_column_of_keys_is_named(call):
+    with pytest.raises(TypeError, match=r"LazyFrame.*collect\(\)"):
+        call(pl.LazyFrame({"a": [1]}))
+    with pytest.raises(TypeError, match="explode"):
+        call(pl.Series([[1, 2], [3], [1, 2, 4]]))

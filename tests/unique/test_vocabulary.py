@@ -89,7 +89,7 @@ def test_integers_that_no_dtype_holds_together():
     assert v.encode(np.array([2**64 - 1, 5], np.uint64)).tolist() == [-1, 1]
     assert v.encode([2**64 - 1, -1, 2**70, 5.0, 5.5, None]).tolist() == [-1, 0, -1, 1, -1, -1]
     for more in (np.array([2**64 - 1], np.uint64), [2**70]):
-        with pytest.raises(ValueError, match="no dtype holds both"):
+        with pytest.raises(ValueError, match="no dtype.*holds"):
             v.update(more)
     assert contents(v) == [(-1, 1), (5, 1)]
 
@@ -108,15 +108,20 @@ def test_times_compare_across_units():
     v.update(finer)
     assert_same((v.values, v.counts), (finer[[1, 2, 0]], [2, 3, 1]))
     assert v.encode(finer[:2].tolist()).tolist() == [2, 0]
+    tokyo = pd.Timestamp("2020-01-01 09:00", tz="Asia/Tokyo")
+    assert v.encode([tokyo, tokyo.to_pydatetime(), tokyo + pd.Timedelta(1), pd.NaT]).tolist() == [0, 0, -1, -1]
+    assert fr.isin(finer, [tokyo.date()]).tolist() == [False, True, False]
+    assert fr.Vocabulary(np.array([1], "m8[h]")).encode([pd.Timedelta("60min").to_pytimedelta()]).tolist() == [0]
 
 
 def test_what_pandas_calls_missing_is_null():
     v = fr.Vocabulary(np.array(["a", NAN, pd.NA, None, "a"], object))
     v.update(pa.nulls(3))
+    v.update(pd.Series([NAN, NAN]))
     v.update(np.ma.masked_equal(["b", "c"], "c"))
     v.update(pd.Categorical(["b", None], categories=["unused", "b"]))
     assert contents(v) == [("a", 2), ("b", 2)]
-    assert v.encode([None, None]).tolist() == [-1, -1]
+    assert v.encode([None, None]).tolist() == v.encode([NAN, None]).tolist() == [-1, -1]
 
 
 def test_rows_match_by_name_and_one_null_spoils_a_row():
@@ -267,6 +272,7 @@ def test_a_bad_state_is_refused(change, message):
         (lambda v: v.merge(fr.Vocabulary([b"1"])), TypeError, "other holds bytes"),
         (lambda v: v.merge([1]), TypeError, "other must be a Vocabulary"),
         (lambda v: v.update([1, "1"]), TypeError, "not int and str"),
+        (lambda v: v.update(pd.Series([(1, 2), None])), TypeError, "not tuple"),
         (lambda v: v.update({1, 2}), TypeError, "it is a set"),
         (lambda v: v.update({}), ValueError, "no columns"),
         (lambda v: v.update({"a": [1], "b": [1, 2]}), ValueError, "one length"),
@@ -290,3 +296,13 @@ def test_an_empty_one_takes_any_keys():
         assert (len(v), v.values.size, v.counts.size, v.encode(["a"], unknown=0).tolist()) == (0, 0, 0, [0])
         v.update(["a"])
         assert repr(v) == "<Vocabulary of 1 strings>"
+
+
+def test_one_key_is_in_or_not():
+    numbers, rows = fr.Vocabulary([1, 2]), fr.Vocabulary({"user": [7], "page": ["home"]})
+    assert [key in numbers for key in (1, 2.0, 3, None)] == [True, True, False, False]
+    asked = (7, "home"), {"page": "home", "user": 7}, rows.values[0], (7, "cart"), (7,), 7
+    assert [key in rows for key in asked] == [True, True, True, False, False, False]
+    assert "a" not in fr.Vocabulary()
+    with pytest.raises(TypeError, match="one key"):
+        assert [1, 2] in numbers

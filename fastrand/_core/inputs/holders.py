@@ -99,6 +99,8 @@ def _read(value: Any) -> Column | Table:
     # A Pillow image exports Arrow too, but flat.
     if (hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__")) and not hasattr(kind, "getbands"):
         return from_arrow(value)
+    if hasattr(kind, "collect"):
+        raise TypeError(f"it is a {kind.__name__}, which holds no data yet; call its collect() first")
     # `__array__` goes first: through DLPack, torch drops the sign of a lazily negated tensor.
     if hasattr(kind, "__dlpack__") and not hasattr(kind, "__array__"):
         return Column(_from_numpy(np.from_dlpack(value)))

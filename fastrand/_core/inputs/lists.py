@@ -1,5 +1,6 @@
 """Lists of Python or NumPy scalars. NumPy would round integers, print numbers, and pad and trim strings."""
 
+import datetime
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -67,3 +68,20 @@ def _times(array: Array, leaves: Sequence[Any]) -> list[tuple[Any, Any]]:
     """Each time whose unit was changed, which can overflow, back in that unit and beside the original."""
     pairs = zip(array.flat, leaves, strict=True)
     return [(new.astype(old.dtype), old) for new, old in pairs if new.dtype != old.dtype and old == old]
+
+
+def _time(item: Any) -> Any:
+    if hasattr(item, "to_numpy"):  # pandas' times have nanoseconds.
+        return item.to_numpy()
+    if getattr(item, "tzinfo", None):
+        item = item.astimezone(datetime.UTC).replace(tzinfo=None)
+    return np.timedelta64(item) if isinstance(item, datetime.timedelta | np.timedelta64) else np.datetime64(item)
+
+
+def as_times(objects: Array) -> Array:
+    """1-D objects as NumPy's times, in UTC, if all are dates or all durations; else as they are."""
+    for family in (datetime.date | np.datetime64, datetime.timedelta | np.timedelta64):
+        if objects.size and all(isinstance(item, family) for item in objects):
+            times = list(map(_time, objects))
+            return from_scalars(times, times, set(map(type, times)))
+    return objects
