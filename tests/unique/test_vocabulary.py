@@ -89,7 +89,7 @@ def test_integers_that_no_dtype_holds_together():
     assert v.encode(np.array([2**64 - 1, 5], np.uint64)).tolist() == [-1, 1]
     assert v.encode([2**64 - 1, -1, 2**70, 5.0, 5.5, None]).tolist() == [-1, 0, -1, 1, -1, -1]
     for more in (np.array([2**64 - 1], np.uint64), [2**70]):
-        with pytest.raises(ValueError, match="no dtype.*holds"):
+        with pytest.raises(ValueError, match=r"no dtype.*holds"):
             v.update(more)
     assert contents(v) == [(-1, 1), (5, 1)]
 
