@@ -321,7 +321,9 @@ def stream(key: Key, i: int, j: int | None = None) -> Stream:
     raise TypeError("fastrand.jit.stream works only inside a Numba-compiled function; elsewhere use a Generator")
 
 
+# Numba would pass the user's fastmath down to the samplers, which our own kernels share.
+_OPTIONS = INLINE_OPTIONS | {"fastmath": False}
 user_types.define_opener(stream, inline(lambda lane, key, i, j: seed_lane(lane, key, i, j)))
 for _name, _method in vars(Stream).items():
     if not _name.startswith("_"):
-        user_types.define_method(_method, INLINE_OPTIONS)
+        user_types.define_method(_method, _OPTIONS)

@@ -38,7 +38,7 @@ LAWS = (
     *(stats.uniform(), stats.norm(), stats.norm(3, 2), stats.expon(), stats.expon(0, 5)),
     *(stats.gamma(2.5), stats.gamma(0.1, 0, 4), stats.gamma(1), stats.randint(0, 7), stats.randint(-3, 2)),
 )
-serial_table = numba.njit(boundscheck=True)(table)
+serial_table = numba.njit(table)
 
 
 def test_defaults_and_keywords():
@@ -119,7 +119,7 @@ def test_streams_of_two_indices_are_independent(key):
     assert_independent(drawn, first_draws((key[0] + np.uint64(1), key[1]), 400))
 
 
-@numba.njit(boundscheck=True)
+@numba.njit
 def rows(key, n, weights, count, length):
     shares, counts, indices = (
         np.empty((count, length), np.float32),
@@ -185,7 +185,7 @@ def test_an_alias_table_as_an_argument_and_as_a_global():
 
 
 def test_shuffle():
-    @numba.njit(boundscheck=True)
+    @numba.njit
     def shuffle_each(key, arrays):
         for i in range(len(arrays)):
             fr.jit.stream(key, i).shuffle(arrays[i])
@@ -303,3 +303,15 @@ def test_the_example_agrees_with_its_peers():
     interval, quantiles = runpy.run_path(ROOT / "examples" / "simulations.py")["main"](2000, 2000, 20_000)
     np.testing.assert_allclose(*interval, rtol=0.01)
     np.testing.assert_allclose(*quantiles, rtol=0.05)
+
+
+def rounding_sensitive(key):
+    s = fr.jit.stream(key, 0)
+    return [(s.wald(1.0 + i, 3.0), s.f(3.0 + i, 7.0), s.poisson(50.0 - i)) for i in range(60)]
+
+
+def test_a_users_fastmath_does_not_reach_the_samplers():
+    """In a process of its own, since a sampler keeps the options that it was first compiled with."""
+    code = f"import numba, numpy as np, fastrand as fr\n{inspect.getsource(rounding_sensitive)}"
+    printed = run_python(f"{code}\nprint(numba.njit(fastmath=True)(rounding_sensitive)(fr.default_rng(0).key()))")
+    assert printed == str(numba.njit(rounding_sensitive)(KEY))

@@ -1,10 +1,17 @@
 """Advice to the optimiser."""
 
-from typing import Any
+from typing import Any, cast
 
 from numba import types
 
+from fastrand._core.compile import F
+from fastrand._core.llvm import compiler
 from fastrand._core.llvm.emit import INT64, Definition, call_llvm, intrinsic
+
+
+def out_of_line(function: F) -> F:
+    """Compile a rare branch of an inline function. A `helper` would inherit `forceinline` from that caller."""
+    return cast(F, compiler.dispatcher(function, cached=False, forceinline=False, _nrt=False, no_cpython_wrapper=True))
 
 
 @intrinsic(bool)

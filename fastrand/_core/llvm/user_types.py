@@ -75,7 +75,7 @@ def define_opener(stream: Callable[..., Any], seed: Callable[..., Any]) -> None:
     def lower(context: Any, b: Any, signature: Any, args: Any) -> Any:
         """Emit the stream into the caller itself, whose frame must hold its state."""
         given = [
-            (value, kind) for value, kind in zip(args, signature.args, strict=True) if kind in types.integer_domain
+            (value, kind) for value, kind in zip(args, signature.args, strict=True) if isinstance(kind, types.Integer)
         ]
         indices = [context.cast(b, value, kind, types.int64) for value, kind in given]
         lane, seeder = stack_array(context, b, STATE, LANE_WORDS), types.Dispatcher(seed)

@@ -6,6 +6,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, f64, helper, i64, inline
 from fastrand._core.llvm.generators import next_bits
+from fastrand._core.llvm.hints import out_of_line
 from fastrand._core.llvm.intrinsics import fma
 from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import exp, log1p, log_unchecked, open_unit
@@ -64,7 +65,7 @@ def squeeze(delta: float, variance: float) -> tuple[float, float]:
     return normal - slack, normal + slack
 
 
-@helper
+@out_of_line
 def _is_under(log_height: float, delta: float, n: float, odds: float) -> bool:
     return not log_height > _log_relative(_summary(n, odds)[0], delta, n, odds)
 

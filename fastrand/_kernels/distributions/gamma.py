@@ -9,9 +9,10 @@ import math
 
 import numpy as np
 
+from fastrand._core import tabled_math
 from fastrand._core.compile import Array, f32, f64, helper, i32, i64, inline, u32, u64
 from fastrand._core.llvm.generators import fill_bits, next_bits
-from fastrand._core.llvm.hints import likely
+from fastrand._core.llvm.hints import likely, out_of_line
 from fastrand._core.llvm.intrinsics import bits_from_float, float_from_bits, fma, like, stack, word_type
 from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import LN2, TINY, exp, log, log_unchecked, log_unit, open_unit
@@ -83,9 +84,12 @@ def _propose(stream: Array, out: Array, parameters: Parameters, rejected: Array)
 cubes = retried(_propose)
 
 
-@helper
+_one_is_rejected = tabled(is_rejected)
+
+
+@out_of_line
 def _fails_exactly(x: float, v: float, d: float, bits: int) -> bool:
-    return is_rejected(x, v, d, log_unit(bits))
+    return _one_is_rejected(x, v, d, tabled_math.log_unchecked(open_unit(bits)))
 
 
 @inline

@@ -6,9 +6,10 @@ import numpy as np
 
 from fastrand._core.compile import Array, helper, inline
 from fastrand._core.llvm.generators import LANE_WORDS, fill_bits, next_bits, seed_lane
-from fastrand._core.llvm.hints import choose
+from fastrand._core.llvm.hints import choose, out_of_line
 from fastrand._core.llvm.intrinsics import fma, stack
 from fastrand._core.streams import Key
+from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import exp, log_unit
 from fastrand._kernels.distributions.gamma import (
     centre,
@@ -61,11 +62,14 @@ def _gamma_pair(stream: Array, xs: Array, ys: Array, shapes: Parameters) -> None
             xs[i], ys[i] = _apart(xs[i], ys[i], gaps[i])
 
 
+_one_apart = tabled(_apart)
+
+
 @inline
 def _one_gamma_pair(lane: Array, a: float, b: float) -> tuple[float, float]:
     x, y = one_cube(lane, a) * (0.5 * centre(a)), one_cube(lane, b) * (0.5 * centre(b))
     if a < 1 or b < 1:
-        return _apart(x, y, _log_gap(-standard_exponential(lane), -standard_exponential(lane), a, b))
+        return _one_apart(x, y, _log_gap(-standard_exponential(lane), -standard_exponential(lane), a, b))
     return x, y
 
 
@@ -194,7 +198,7 @@ def noncentral_f(stream: Array, out: Array, parameters: Parameters) -> None:
         out[i] = (exp(out[i] - below[i]) + parts[i]) * dfden / dfnum
 
 
-@helper
+@out_of_line
 def _ratio_in_logarithms(key: Key, dfnum: float, dfden: float, nonc: float) -> float:
     lane = stack(LANE_WORDS, np.uint64)
     seed_lane(lane, key, 0, 0)

@@ -13,7 +13,7 @@ import numpy as np
 
 from fastrand._core.compile import Array, helper, i64, inline
 from fastrand._core.llvm.generators import LANE_WORDS, fill_bits, next_bits, seed_lane
-from fastrand._core.llvm.hints import likely
+from fastrand._core.llvm.hints import likely, out_of_line
 from fastrand._core.llvm.intrinsics import fma, stack
 from fastrand._core.tabled_math import tabled
 from fastrand._core.vmath import exp, log1p, open_unit, signed
@@ -88,7 +88,7 @@ def masses(delta: float, lam: float) -> tuple[float, float]:
     return exact if z > 0.5 else 0.0, series * exp(-0.5 * square)
 
 
-@helper
+@out_of_line
 def _settle(delta: float, bits: int, seed: int, lam: float) -> float:
     """A doubtful candidate if it passes the exact test, or else one from the missing mass."""
     exact, normal = masses(delta, lam)

@@ -11,10 +11,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from fastrand._core.compile import Array, Unsigned, f64, helper, i64, inline, u64
+from fastrand._core.compile import Array, Unsigned, f64, i64, inline, u64
 from fastrand._core.llvm.constants import constant_table
 from fastrand._core.llvm.generators import LANE_WORDS, next_bits, seed_lane
-from fastrand._core.llvm.hints import likely
+from fastrand._core.llvm.hints import likely, out_of_line
 from fastrand._core.llvm.intrinsics import fma, stack
 from fastrand._core.tabled_math import exp
 from fastrand._core.vmath import log_unit, open_unit
@@ -71,7 +71,7 @@ def _is_under(heights: Array, layer: Unsigned, bits: Unsigned, log_density: floa
     return bool(fma(open_unit(bits), heights[layer + u64(1)] - heights[layer], heights[layer]) < exp(log_density))
 
 
-@helper
+@out_of_line
 def _settle_normal(bits: Unsigned, seed: Unsigned) -> float:
     lane, start = stack(LANE_WORDS, np.uint64), _normal_widths()[1]
     seed_lane(lane, (bits, seed), 0, 0)
@@ -86,7 +86,7 @@ def _settle_normal(bits: Unsigned, seed: Unsigned) -> float:
         bits = next_bits(lane)
 
 
-@helper
+@out_of_line
 def _settle_exponential(bits: Unsigned, seed: Unsigned) -> float:
     lane, passed = stack(LANE_WORDS, np.uint64), 0.0
     seed_lane(lane, (bits, seed), 0, 0)
