@@ -1,5 +1,6 @@
 """Distributions, beside NumPy, randompack and MKL."""
 
+import dataclasses
 from functools import partial
 
 import numpy as np
@@ -143,12 +144,12 @@ def stacked_normal(count, dimensions, target, gate):
 
 OTHER = (1.2, 2)  # The target of each distribution that has none of its own.
 SPEED = [
-    case("standard_gamma", (2.5,), LARGE, (2.2, 4), (2.6, 4.3)),
+    dataclasses.replace(case("standard_gamma", (2.5,), LARGE, (2.2, 4), (2.6, 4.3)), headline=True),
     case("standard_gamma", (0.3,), LARGE, (2, 3.5), (2.3, 3.7)),
     case("standard_gamma", (2.5,), LARGE, (3, 5), (4.6, 6.9), dtype=np.float32),
     per_element("standard_gamma", LARGE, [(0.1, 10.0)], (3.5, 6), (4, 6.3)),
     random_gamma(LARGE, 2.5, (2.2, 4), (2.6, 4.2)),
-    case("standard_normal", (), LARGE, (1.1, 2), (1.4, 2.2)),
+    dataclasses.replace(case("standard_normal", (), LARGE, (1.1, 2), (1.4, 2.2)), headline=True),
     case("standard_normal", (), LARGE, (2, 3.5), (3.4, 4.2), dtype=np.float32),
     case("random", (), LARGE, (1.1, 1.9), (0.9, 1.4)),
     case("exponential", (2.0,), LARGE, (1.4, 2.5), (1.7, 2.8)),
@@ -189,16 +190,16 @@ SPEED = [
     per_element("poisson", MEDIUM, [(0.0, 50.0)], (3, 3), (4, 6.8)),
     per_element("binomial", MEDIUM, [(1, 200), (0.0, 1.0)], (3, 3), (6, 12)),
     per_element("beta", MEDIUM, [(0.5, 20.0), (0.5, 20.0)], (3, 3), (3.9, 7.8)),
-    case("gamma", (2.5, 2.0), 100, (1, 1), (1.5, 1.4), numpy_only=True),
-    case("normal", (0.0, 2.0), 100, (1, 1), (1.2, 1.2), numpy_only=True),
-    case("exponential", (2.0,), 100, (1, 1), (0.83, 0.78), numpy_only=True),
-    case("integers", (0, 1000), 100, (1, 1), (1.6, 1.5), numpy_only=True),
-    case("random", (), 100, (0.5, 0.5), (0.74, 0.71), numpy_only=True),
-    case("poisson", (2e6,), 1000, (1.2, 1.2), (0, 0)),
-    case("poisson", (2e6,), 100_000, (1.2, 1.2), (0, 0)),
-    per_element("integers", LARGE, [(0, 10), (10, 10**6)], (3, 5), (0, 0)),
-    case("wishart", (7.5, np.eye(5) + 1), 20_000, (12, 20), (0, 0), label="5 x 5"),
-    stacked_normal(10_000, 4, (1, 1), (0, 0)),
+    case("gamma", (2.5, 2.0), 100, (1, 1), (1.9, 1.9), numpy_only=True),
+    case("normal", (0.0, 2.0), 100, (1, 1), (1.8, 1.8), numpy_only=True),
+    case("exponential", (2.0,), 100, (1, 1), (1.2, 1.2), numpy_only=True),
+    case("integers", (0, 1000), 100, (1, 1), (3.9, 3.9), numpy_only=True),
+    case("random", (), 100, (1, 1), (1, 1), numpy_only=True),
+    case("poisson", (2e6,), 1000, (1.2, 1.2), (1.15, 1.15)),
+    case("poisson", (2e6,), 100_000, (1.2, 1.2), (1, 1)),
+    per_element("integers", LARGE, [(0, 10), (10, 10**6)], (3, 5), (2.1, 3.4)),
+    case("wishart", (7.5, np.eye(5) + 1), 20_000, (12, 20), (16, 25), label="5 x 5"),
+    stacked_normal(10_000, 4, (1, 1), (0.85, 0.85)),
 ]
 
 MEMORY = [

@@ -1,7 +1,9 @@
 """Draws inside compiled code, beside a NumPy `Generator` passed into Numba."""
 
 import dataclasses
+import runpy
 from functools import cache, partial
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -140,51 +142,95 @@ def by_rows(name, ours, theirs, weights, dtype, gate, prepare=(np.asarray, np.as
     )
 
 
+@cache
+def example():
+    return runpy.run_path(Path(__file__).parents[2] / "examples" / "simulations.py")
+
+
+def whole_job(name, ours, peer, theirs, elements, data, gate):
+    """Numba's own loop, which follows Numba's thread count and not ours."""
+
+    def on_our_threads(function, *arguments):
+        before = numba.get_num_threads()
+        numba.set_num_threads(fr.get_num_threads())
+        function(*arguments)
+        numba.set_num_threads(before)
+
+    def prepare(function, make_rng):
+        return lambda arguments: partial(on_our_threads, example()[function], make_rng(0), *arguments)
+
+    peers = {peer: prepare(theirs, np.random.default_rng)}
+    return Case(name, elements, prepare(ours, fr.default_rng), peers, data, (2, 3.5), gate, headline=True)
+
+
+def users():
+    visits = 1.0 + np.random.default_rng(0).poisson(3, 10_000)
+    return np.random.default_rng(1).gamma(0.2 * visits, 10), visits, 1000
+
+
 # Each method that Numba has, its parameters, and the gates for a long stream and for streams of ten.
 RACED = [
-    ("random", (), 0, 0),
-    ("uniform", (-1.0, 3.0), 0, 0),
-    ("integers", (0, 1000), 0, 0),
-    ("normal", (1.0, 2.0), 0, 0),
-    ("exponential", (2.0,), 0, 0),
-    ("gamma", (2.5, 2.0), 0, 0),
-    ("gamma", (0.3, 2.0), 0, 0),
-    ("beta", (2.0, 5.0), 0, 0),
-    ("chisquare", (3.0,), 0, 0),
-    ("f", (5.0, 7.0), 0, 0),
-    ("noncentral_chisquare", (3.0, 2.0), 0, 0),
-    ("noncentral_f", (3.0, 9.0, 2.0), 0, 0),
-    ("standard_t", (5.0,), 0, 0),
-    ("standard_cauchy", (), 0, 0),
-    ("lognormal", (0.0, 1.0), 0, 0),
-    ("wald", (1.0, 2.0), 0, 0),
-    ("laplace", (0.0, 2.0), 0, 0),
-    ("logistic", (0.0, 2.0), 0, 0),
-    ("pareto", (3.0,), 0, 0),
-    ("power", (3.0,), 0, 0),
-    ("rayleigh", (2.0,), 0, 0),
-    ("triangular", (0.0, 1.0, 3.0), 0, 0),
-    ("weibull", (1.5,), 0, 0),
-    ("poisson", (3.5,), 0, 0),
-    ("poisson", (50.0,), 0, 0),
-    ("binomial", (20, 0.3), 0, 0),
-    ("binomial", (700, 0.1), 0, 0),
-    ("negative_binomial", (5.0, 0.3), 0, 0),
-    ("geometric", (0.2,), 0, 0),
-    ("logseries", (0.8,), 0, 0),
-    ("zipf", (2.0,), 0, 0),
+    ("random", (), 1.9, 1.1),
+    ("uniform", (-1.0, 3.0), 1.9, 1.2),
+    ("integers", (0, 1000), 5.1, 3.6),
+    ("normal", (1.0, 2.0), 1.6, 1.3),
+    ("exponential", (2.0,), 1.5, 1.1),
+    ("gamma", (2.5, 2.0), 2.9, 2.6),
+    ("gamma", (0.3, 2.0), 2.5, 2.3),
+    ("beta", (2.0, 5.0), 2.7, 2.9),
+    ("chisquare", (3.0,), 2.1, 1.9),
+    ("f", (5.0, 7.0), 2.3, 2.1),
+    ("noncentral_chisquare", (3.0, 2.0), 4.8, 4.4),
+    ("noncentral_f", (3.0, 9.0, 2.0), 4.2, 4),
+    ("standard_t", (5.0,), 2.9, 2.6),
+    ("standard_cauchy", (), 4.4, 4.4),
+    ("lognormal", (0.0, 1.0), 4.5, 4.1),
+    ("wald", (1.0, 2.0), 5.3, 5),
+    ("laplace", (0.0, 2.0), 4.7, 3.9),
+    ("logistic", (0.0, 2.0), 3, 3),
+    ("pareto", (3.0,), 2.4, 2.4),
+    ("power", (3.0,), 7, 6.4),
+    ("rayleigh", (2.0,), 1.1, 1),
+    ("triangular", (0.0, 1.0, 3.0), 2.5, 2.6),
+    ("weibull", (1.5,), 1.4, 1.3),
+    ("poisson", (3.5,), 5.6, 5.3),
+    ("poisson", (50.0,), 5.9, 5.5),
+    ("binomial", (20, 0.3), 5.1, 4.7),
+    ("binomial", (700, 0.1), 2.2, 2.1),
+    ("negative_binomial", (5.0, 0.3), 2.7, 2.6),
+    ("geometric", (0.2,), 6, 5.3),
+    ("logseries", (0.8,), 1.5, 1.5),
+    ("zipf", (2.0,), 1.5, 1.4),
 ]
 TEN = np.arange(1, 11) / 55
 SPEED = [
+    whole_job(
+        "jit bootstrap, 1,000 of 10,000 users", "our_interval", "SciPy", "scipy_interval", 10**7, users, (5.1, 9)
+    ),
+    whole_job(
+        "jit outbreaks, 10,000 of 52 weeks",
+        "our_outbreaks",
+        "NumPy",
+        "numpy_outbreaks",
+        520_000,
+        lambda: (10_000, 52),
+        (1.8, 3.2),
+    ),
     *(in_a_loop(method, parameters, DRAWS, gate) for method, parameters, gate, _ in RACED),
     *(in_a_loop(method, parameters, 10, gate) for method, parameters, _, gate in RACED),
-    by_rows("dirichlet of 10", our_dirichlet, their_dirichlet, 30 * TEN, float, 0),
-    by_rows("multinomial of 100 in 10", our_multinomial, their_multinomial, TEN, int, 0),
-    by_rows("categorical of 10", our_categorical, their_categorical, TEN, int, 0),
+    by_rows("dirichlet of 10", our_dirichlet, their_dirichlet, 30 * TEN, float, 1.8),
+    by_rows("multinomial of 100 in 10", our_multinomial, their_multinomial, TEN, int, 1.2),
+    by_rows("categorical of 10", our_categorical, their_categorical, TEN, int, 1.8),
     by_rows(
-        "AliasTable of 1,000", our_categorical, their_search, 1 / np.arange(1, 1001), int, 0, (fr.AliasTable, np.cumsum)
+        "AliasTable of 1,000",
+        our_categorical,
+        their_search,
+        1 / np.arange(1, 1001),
+        int,
+        15,
+        (fr.AliasTable, np.cumsum),
     ),
-    by_rows("shuffle of 10", our_shuffle, their_shuffle, TEN, int, 0),
+    by_rows("shuffle of 10", our_shuffle, their_shuffle, TEN, int, 26),
 ]
 MEMORY = []
 

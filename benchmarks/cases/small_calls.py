@@ -1,5 +1,6 @@
 """Calls for one value or a few, and the Python loops that make them, beside NumPy."""
 
+import dataclasses
 import math
 from functools import partial
 
@@ -74,30 +75,30 @@ def loop(name, function, gate):
 
 
 SPEED = [
-    call("random()", 0),
-    call("standard_normal()", 0),
-    call("normal(0.0, 2.0)", 0),
-    call("gamma(2.5, 2.0)", 0),
-    call("gamma(pair[0], pair[1])", 0),
-    call("integers(0, 1000)", 0),
-    call("binomial(counts[0], 0.3)", 0),
-    call("poisson(3.5)", 0),
-    call("random(10)", 0),
-    call("normal(0.0, 2.0, 10)", 0),
-    call("gamma(2.5, 2.0, 10)", 0),
-    call("poisson(3.5, 10)", 0),
-    call("normal(ten, tens)", 0),
-    call("poisson(tens)", 0),
-    call("beta([1.0, 2, 3], [4, 5, 6])", 0),
-    call("multinomial(100, ten)", 0),
-    call("multinomial(1, [0.2, 0.3, 0.5])", 0),
-    call("dirichlet(tens)", 0),
-    call("shuffle(array)", 0),
-    call("shuffle(cards)", 0),
-    call("permutation(10)", 0),
-    loop("Metropolis", metropolis, 0),
-    loop("Gillespie", gillespie, 0),
-    loop("ten-group Gibbs", gibbs, 0),
+    call("random()", 0.69),
+    call("standard_normal()", 0.7),
+    call("normal(0.0, 2.0)", 0.88),
+    call("gamma(2.5, 2.0)", 0.89),
+    call("gamma(pair[0], pair[1])", 0.82),
+    call("integers(0, 1000)", 1.2),
+    call("binomial(counts[0], 0.3)", 0.83),
+    call("poisson(3.5)", 0.71),
+    call("random(10)", 0.85),
+    call("normal(0.0, 2.0, 10)", 0.94),
+    call("gamma(2.5, 2.0, 10)", 0.93),
+    call("poisson(3.5, 10)", 1.2),
+    call("normal(ten, tens)", 5.2),
+    call("poisson(tens)", 4.7),
+    call("beta([1.0, 2, 3], [4, 5, 6])", 0.42),
+    call("multinomial(100, ten)", 1.2),
+    call("multinomial(1, [0.2, 0.3, 0.5])", 1.3),
+    call("dirichlet(tens)", 5.9),
+    call("shuffle(array)", 2.7),
+    call("shuffle(cards)", 0.94),
+    call("permutation(10)", 0.97),
+    loop("Metropolis", metropolis, 0.86),
+    loop("Gillespie", gillespie, 1.2),
+    dataclasses.replace(loop("ten-group Gibbs", gibbs, 1.1), headline=True),
 ]
 MEMORY = []
 LESS_USUAL = [
