@@ -185,7 +185,7 @@ def _look_up(table: Array, keys: Array, position: int, ids: Array, streams: tupl
             ids[group * u64(8) + u64(lane)] = slots[homes[group * u64(8) + u64(lane)]]
     for i in range(length * is_large * (position != FIND_ONLY or not direct)):
         fetch(table, ids[i])
-    count, empty = 0, u64(direct)
+    count, empty = i64(0), u64(direct)
     if not direct:
         for group in range(groups):
             _stream(streams[1], group)
@@ -200,7 +200,7 @@ def _look_up(table: Array, keys: Array, position: int, ids: Array, streams: tupl
         _probe(table, keys, homes, ids, lanes, count)
     if position == FIND_ONLY or not (count or empty):
         return 1
-    count, outside = 0, False
+    count, outside = i64(0), False
     for base in range(0, length, 64):
         count = list_lanes(equal_mask(ids, 0, base), base, length, lanes, count)
     for j in range(count * direct):

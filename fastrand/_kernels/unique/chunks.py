@@ -30,22 +30,19 @@ CURSOR, GOAL, SPILLED, IS_FULL, PROGRESS_WORDS = 0, 1, 2, 3, 8  # Each chunk's p
 
 
 @step
-def _scan(
-    row: int,
-    tables: Array,
-    source: Source,
-    seed: int,
-    progress: Array,
-    sieves: Array,
-    spills: Array,
-    inverse: Array,
-    counting: bool,
-) -> None:
+def _scan(row: int, tables: Array, source: Source, progress: Array, inverse: Array, counting: bool) -> None:
     mine = progress[row]
     if not mine[IS_FULL]:
         mine[CURSOR] = scan(tables[row], source, mine[CURSOR], mine[GOAL], inverse, counting)
         mine[IS_FULL] = mine[CURSOR] < mine[GOAL]
-    if mine[CURSOR] < mine[GOAL] and spills.size:  # A table holds at least one tile, so it is not empty.
+
+
+@step
+def _sift(
+    row: int, tables: Array, source: Source, seed: int, progress: Array, room: tuple[Array, Array], inverse: Array
+) -> None:
+    mine, (sieves, spills) = progress[row], room
+    if mine[CURSOR] < mine[GOAL]:  # The table is full. Since it has room for a tile, it is not empty.
         span = mine[CURSOR], mine[GOAL]
         mine[CURSOR], mine[SPILLED] = sift(
             tables[row], sieves[row], seed, source, span, spills[row], mine[SPILLED], inverse
@@ -113,8 +110,10 @@ class Chunks:
             self._make_room(int(plan.spilled * share) + TILE)
 
     def _scan(self, length: int, inverse: Array, counting: bool) -> None:
-        state = self.tables.memory, self.source, SEED, self.progress, self.sieves, self.spills
-        _scan(len(self.progress), length * SCAN_NS, *state, inverse, counting)
+        rows, tables = len(self.progress), self.tables.memory
+        _scan(rows, length * SCAN_NS, tables, self.source, self.progress, inverse, counting)
+        if self.spills.size:
+            _sift(rows, length * SCAN_NS, tables, self.source, SEED, self.progress, (self.sieves, self.spills), inverse)
 
     def _make_room(self, spills: int) -> None:
         rows, _, used = self.spills.shape

@@ -67,7 +67,7 @@ def sift(
     )
     position, stop = span
     while position < stop and spilled + TILE <= spills.shape[1]:
-        length, count = min(TILE, stop - position), 0
+        length, count = min(TILE, stop - position), i64(0)
         load(source, position, keys[:length])
         coming = memory_at(address_of(source.data) + (position + TILE) * source.width, 0, np.uint64)
         for i in range(length):
