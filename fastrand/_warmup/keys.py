@@ -41,7 +41,7 @@ def _users(size: int) -> tuple[Array]:
 
 EXAMPLES = [
     Example("Vocabulary of ids", _encoded, _ids),
-    Example("Vocabulary of strings", _encoded, _strings, (10, 5000)),
+    Example("Vocabulary of strings", _encoded, _strings),
     Example("Vocabulary of rows, pruned", _pruned, _rows, (10, 5000)),
     Example("isin", isin, _ids),
     Example("group_indices", group_indices, _users),

@@ -53,7 +53,7 @@ def _example(call: str, name: str, data: Callable[[int], Array], sizes: tuple[in
 
 EXAMPLES = [
     *(_example(call, name, data) for name, data in NUMBERS.items() for call in CALLS),
-    *(_example("unique with counts", name, data, (10, 70_000)) for name, data in OTHERS.items()),
+    *(_example("unique with counts", name, data, (10, 5000, 70_000)) for name, data in OTHERS.items()),
     *(_example(call, "many, with a long tail", long_tail, (MIN_PARALLEL + 1,)) for call in CALLS),
     _example("unique with inverse", "many floats", uniform, (MIN_PARALLEL + 1,)),
     Example("unique_with_counts, int32", partial(unique_with_counts, dtype=np.int32), lambda n: (long_tail(n),), SIZES),
