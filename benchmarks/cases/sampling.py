@@ -275,7 +275,7 @@ SPEED = [
     permutation("permutation of 1e7", 10**7, target=(2.5, 4), gate=(2.7, 4.5)),
     share("1e6 of Permutation(1e9)", 10**6, target=(8, 14), gate=(6, 11)),
     share("1e7 of Permutation(1e9)", 10**7, headline=True, target=(8, 14), gate=(8, 14)),
-    replay("SumTree of 2^20, draw and update 256", 2**20, 256, target=(4, 4), gate=(2.8, 2.8)),
+    replay("SumTree of 2^20, draw and update 256", 2**20, 256, target=(4, 4), gate=(3.6, 3.6)),
     alias("alias, 1e6 draws of 1e6", 10**6, partial(probabilities, 10**6), target=(6, 10), gate=(10, 17)),
     weighted_distinct("weighted, 1e4 of 1e6", 10**6, 10**4, probabilities, target=(4, 7), gate=(9, 15)),
     weighted_distinct("weighted, 1e4 of 1e6, Zipf", 10**6, 10**4, zipf, target=(4, 7), gate=(9, 15)),
