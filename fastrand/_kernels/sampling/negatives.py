@@ -101,6 +101,10 @@ def locate(rows: Array, indptr: Array, spans: Array, most: int, row_starts: Arra
 @inline
 def spread(by_row: Array, k: int, first: int, count: int, by_draw: Array) -> None:
     """Give each of `count` draws, from the `first`, the value of its row."""
+    if k == 1:
+        for i in range(count):
+            by_draw[i] = by_row[u64(first + i)]
+        return
     row, column = divmod(first, k)
     for i in range(count):
         by_draw[i] = by_row[u64(row)]
@@ -141,10 +145,13 @@ def uniform_negatives(
         lane = open_lane(key, task)
         clear(table)
         for r in range(len(asked)):
-            for ahead in range(0, min(degrees[r] + LINE, LINE * k) if k > FEW else 0, LINE):
-                prefetch(gaps, row_starts[r] + ahead)
+            if k > FEW:
+                for ahead in range(0, min(degrees[r] + LINE, LINE * k), LINE):
+                    prefetch(gaps, row_starts[r] + ahead)
             left = population - degrees[r] - span_of(own_spans, r)[COUNT]
-            if (replace or k == 1) and left > 0:
+            if k == 1 and left > 0:
+                part[u64(r)] = below(lane, left)
+            elif replace and left > 0:
                 for i in range(r * k, (r + 1) * k):
                     part[u64(i)] = below(lane, left)
             else:

@@ -6,7 +6,7 @@ nothing about the next one, so any exact method may carry on from there.
 
 import numpy as np
 
-from fastrand._core.compile import Array, helper, i64, u64
+from fastrand._core.compile import Array, helper, i64, inline, u64
 from fastrand._core.llvm.generators import open_lane, open_stream
 from fastrand._core.llvm.intrinsics import reinterpret, stack
 from fastrand._core.streams import fold_in
@@ -45,7 +45,7 @@ def _propose(stream: Array, buckets: Array, items: Array, origins: Array, degree
         count = kept
 
 
-@helper
+@inline
 def _accept(
     lane: Array,
     buckets: Array,
