@@ -29,17 +29,19 @@ TOLERANCE = 2.0**-26
 _COUNTING = np.empty(0, np.int64)  # The source that stands for 0, 1, 2...
 
 
-def _keeping_mask(value: Any) -> Array:
+def _keeping_mask(value: Any, name: str = "x") -> Array:
     """`value` as a plain array, or as the masked array that it is: hidden entries must stay hidden."""
     if type(value) is np.ndarray or (isinstance(value, np.ndarray) and hasattr(value, "mask")):
         return value
-    return np.asarray(value)
+    if hasattr(value, "iloc") and value.ndim == 1 and value.dtype.kind == "O":  # Missing values move as they are.
+        return np.asarray(value)
+    return as_array(value, name)
 
 
 def _read_population(a: Any, axis: SupportsIndex, count: int) -> tuple[Array | None, int, int]:
     """(the array to choose from, or None for a range; its axis; the number of choices)."""
     if type(a) is not int:
-        array = _keeping_mask(a)
+        array = _keeping_mask(a, "a")
         if array.ndim:
             axis = normalize_axis_index(operator.index(axis), array.ndim)
             if count and not array.shape[axis]:

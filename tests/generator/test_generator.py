@@ -104,3 +104,14 @@ def test_scipy_rvs(name, shapes):
         assert stats.ks_2samp(sample.ravel(), law.rvs(5000, random_state=1)).pvalue > 1e-4
     else:
         assert_follows(sample, law)
+
+
+@pytest.mark.parametrize("items", [[2**63 + 1, -1], ["a", 1], [2**53 + 1, 0.5], [None, "a"]])
+def test_items_are_chosen_and_reordered_as_they_are(items):
+    rng = fr.default_rng(0)
+    for result in rng.permutation(items), rng.permuted(items), rng.choice(items, 2, replace=False):
+        assert set(result.tolist()) == set(items)
+
+
+def test_a_series_of_strings_keeps_its_missing_values():
+    assert pd.isna(fr.default_rng(0).permutation(pd.Series(["a", None]))).sum() == 1
