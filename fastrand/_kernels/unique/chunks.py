@@ -78,7 +78,8 @@ def plan_for(n: int, guess: Estimate) -> Plan | None:
     rows = max(min(threads, n // (MIN_REPEATS * guess.likely)), 1)
     # Buckets are up to three times the work of a hashed table, and six of a direct one, but use every thread.
     is_dense = guess.highest - guess.lowest < min(2 * guess.likely, 2 * MAX_KEYS)
-    if 6 * rows < threads if is_dense else guess.likely > MAX_KEYS * rows // threads or 3 * rows < threads:
+    most = MAX_KEYS * rows // threads if n <= MAX_KEYS or n >= MIN_REPEATS * guess.likely else MAX_KEYS // 4
+    if 6 * rows < threads if is_dense else guess.likely > most or 3 * rows < threads:
         return None
     keys = max(guess.distinct, 2 * guess.likely // 3)  # A long tail is seldom looked up, so may be packed closer.
     return Plan(rows, keys, min(max(2 * guess.likely, slots_for(keys, n // rows) // 4) + TILE, n), 0)
