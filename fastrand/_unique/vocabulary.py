@@ -116,7 +116,8 @@ class Vocabulary:
         """Whether one key is here. A row is a tuple, or a dict by column. For many, `encode` is far quicker."""
         names = [field.name for field in self._fields() if field.name is not None]
         if names and not isinstance(key, dict):
-            key = dict(zip(names, key, strict=False)) if np.iterable(key) and len(key) == len(names) else None
+            parts = list(key) if np.iterable(key) else []
+            key = dict(zip(names, parts, strict=True)) if len(parts) == len(names) else None
         codes = self.encode({name: [part] for name, part in key.items()} if isinstance(key, dict) else [key])
         if codes.shape != (1,):
             raise TypeError(f"`in` takes one key, not {key!r}; use `encode(keys) >= 0`")
