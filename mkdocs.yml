@@ -19,6 +19,6 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - Guides: [distributions.md, unique.md, sampling.md, policies.md, vision.md, functional.md, jit.md, dask.md, porting.md]
+  - Guides: [distributions.md, unique.md, vocabulary.md, sampling.md, graphs.md, policies.md, vision.md, functional.md, jit.md, dask.md, porting.md]
   - Running it: [reproducibility.md, threads.md, compilation.md, limits.md, benchmarks.md, figures.md]
   - Reference: [api.md, architecture.md]

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import os
 import platform
 from pathlib import Path
 
@@ -15,13 +16,22 @@ ROWS = []
 
 
 def pytest_addoption(parser):
+    parser.addoption("--one-thread", action="store_true", help="race on one thread, rather than on all")
     parser.addoption("--sweep", action="store_true", help="also time every op at four sizes")
     parser.addoption("--ratios", type=Path, help="save the rows as JSON, for benchmarks/report.py")
+
+
+def pytest_configure(config):
+    if config.getoption("--one-thread"):
+        os.environ["POLARS_MAX_THREADS"] = "1"  # It is read once, at import, so each count needs a process.
+        fr.set_num_threads(1)
 
 
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--sweep") and not config.getoption("--benchmark-disable"):
         items[:] = [item for item in items if item.originalname != "test_sweep"]
+    if config.getoption("--one-thread"):
+        items[:] = [item for item in items if "threads" in item.fixturenames]
 
 
 @pytest.fixture
@@ -29,15 +39,9 @@ def record():
     return ROWS.append
 
 
-@pytest.fixture(params=["one", "all"])
-def threads(request):
-    """Runs the test at one thread and at all of them."""
-    available = fr.get_num_threads()
-    if request.param == "all" and (available == 1 or request.config.getoption("--benchmark-disable")):
-        pytest.skip("one run is enough")
-    fr.set_num_threads(1 if request.param == "one" else available)
-    yield fr.get_num_threads()
-    fr.set_num_threads(available)
+@pytest.fixture
+def threads():
+    return fr.get_num_threads()
 
 
 def describe(row):

@@ -47,9 +47,10 @@ class Runner:
 def wait_for_spinning_threads():
     """Some peers' threads spin for a while after a call, which would make the machine a busy one."""
     for _ in range(50):
-        before = time.process_time()
-        time.sleep(0.005)
-        if time.process_time() - before < 0.001:
+        others, end = time.process_time() - time.thread_time(), time.perf_counter() + 0.005
+        while time.perf_counter() < end:  # A sleep would let this core go cold.
+            pass
+        if time.process_time() - time.thread_time() - others < 0.001:
             return
 
 

@@ -82,7 +82,7 @@ def test_after_warmup_a_program_compiles_nothing(family):
             for position in range(len(examples)):
                 _warmup._run({family!r}, position)
         missed, load = [event.data["dispatcher"] for _, event in compiled.buffer], KernelCache.load_overload
-        KernelCache.load_overload = lambda self, *rest: missed.append((example.name, size, rest[0])) or load(self, *rest)
+        KernelCache.load_overload = lambda *given: missed.append((example.name, size, given[1])) or load(*given)
         for example in examples:
             for size in 700, 30_000:
                 example.call(*example.data(size))

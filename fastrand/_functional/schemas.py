@@ -57,7 +57,27 @@ class Schema:
     in_place: Mapping[int, int] = field(hash=False)
 
     def count_outputs(self, num_inputs: int, num_output: int | None = None) -> int:
-        """Return how many outputs a call gives. Raises ValueError for a count that the schema forbids."""
+        """Return how many outputs a call gives.
+
+        Parameters
+        ----------
+        num_inputs, num_output
+            How many inputs the call has, and how many outputs it asks for, if it does.
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        ValueError
+            For a count that the schema forbids.
+
+        Examples
+        --------
+        >>> fr.schema("UniqueWithCounts").count_outputs(1)
+        3
+        """
         if num_inputs not in self.input_counts:
             raise ValueError(f"{self.name} takes {_in_words(self.input_counts, 'input')}, not {num_inputs}")
         allowed = self.output_counts

@@ -18,10 +18,7 @@ FAMILIES = [module.name for module in pkgutil.iter_modules(__path__) if not modu
 
 
 def examples(family: str) -> list[Example]:
-    module = importlib.import_module(f"{__name__}.{family}")
-    if not hasattr(module, "EXAMPLES"):
-        return [Example(label, job, lambda size: (), (0,)) for label, job in module.jobs()]
-    return list(module.EXAMPLES)
+    return list(importlib.import_module(f"{__name__}.{family}").EXAMPLES)
 
 
 def _run(family: str, position: int) -> str:

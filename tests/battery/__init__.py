@@ -30,8 +30,7 @@ def as_bytes(result):
 
 def results(family):
     for example in examples(family):
-        if example.sizes != (0,):
-            yield from ((f"{example.name} x {size}", result) for size, result in example.results())
+        yield from ((f"{example.name} x {size}", result) for size, result in example.results())
     if importlib.util.find_spec(f"{__name__}.{family}"):
         yield from importlib.import_module(f"{__name__}.{family}").results()
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 import fastrand as fr
 from fastrand import vision
-from fastrand._core.llvm import arrays
+from fastrand._core.llvm import objects
 from tests.support.holdings import HOLDINGS
 from tests.support.process import run_python
 from tests.vision.oracle import noise, photos, pillow
@@ -170,8 +170,8 @@ def test_an_unpickled_image_takes_the_shortcut():
 
 def test_a_wrong_guess_at_numpys_layout_is_noticed():
     for error in -8, 8:
-        with pytest.raises(RuntimeError, match="cannot read the arrays"):
-            arrays.check_layout(arrays.OBJECT_HEADER + error)
+        with pytest.raises(ImportError, match="cannot read the arrays"):
+            objects.check_layout(error)
 
 
 def test_empty_batches():

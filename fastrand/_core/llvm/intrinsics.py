@@ -162,12 +162,6 @@ def reinterpret(_: Any, array: Any, dtype: Any) -> Definition:
     return kind(array, dtype), emit
 
 
-@intrinsic(list)
-def pointer_to(_: Any, value: Any) -> Definition:
-    """A pointer to a copy of `value` in the caller's frame. Index it with 0 to get the value back."""
-    return types.CPointer(value)(value), lambda context, b, sig, args: cgutils.alloca_once_value(b, args[0])
-
-
 @intrinsic(np.ndarray)
 def memory_at(_: Any, address: Any, length: Any, dtype: Any) -> Definition:
     """A 1-D array over memory that something else keeps alive."""

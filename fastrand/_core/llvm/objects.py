@@ -24,7 +24,7 @@ Object: TypeAlias = Address
 
 HEADER = object.__basicsize__  # It ends with the object's type.
 # Offsets in NumPy 2's PyArrayObject and PyArray_Descr.
-DATA, NDIM, SHAPE, DTYPE, FLAGS = (HEADER + offset for offset in (0, 8, 16, 40, 48))
+DATA, NDIM, SHAPE, STRIDES, DTYPE, FLAGS = (HEADER + offset for offset in (0, 8, 16, 24, 40, 48))
 KIND, BYTE_ORDER, ITEMSIZE = (HEADER + offset for offset in (8, 10, 24))
 PLAIN, WRITEABLE = 0x101, 0x400  # C-contiguous and aligned; writeable.
 FLOAT, SIGNED, UNSIGNED, BOOLEAN, NATIVE, ORDERLESS = b"fiub=|"
@@ -164,6 +164,11 @@ def fields_of(array: Object) -> ArrayFields:
 
 
 @inline
+def strides_of(array: Object) -> Address:
+    return _word_at(array + STRIDES)
+
+
+@inline
 def kind_and_size(dtype: Object) -> tuple[int, int]:
     """A dtype's `kind` as a byte, or 0 if its byte order is not native; and its `itemsize`."""
     raw = memory_at(dtype, ITEMSIZE, np.uint8)
@@ -183,11 +188,17 @@ def data_address(array: Array) -> Address:
     return ctypes.c_ssize_t.from_address(id(array) + DATA).value
 
 
-def _check_layout() -> None:
-    probe, word = np.empty((2, 3), np.int16), ctypes.c_ssize_t.from_address
-    found = data_address(probe), word(id(probe) + DTYPE).value, word(id(probe.dtype) + ITEMSIZE).value
-    if found != (probe.ctypes.data, id(probe.dtype), probe.itemsize):
-        raise ImportError(f"fastrand does not know how NumPy {np.__version__} lays out an array; upgrade fastrand")
+def check_layout(shift: int = 0) -> None:
+    """Raise unless arrays are laid out as assumed here. No pointer is followed until it is known to be one."""
+    probe = np.empty((2, 3, 5), np.int16)[:, :, ::2]
+
+    def word(address: Address) -> int:
+        return ctypes.c_ssize_t.from_address(address).value
+
+    data, shape, strides, dtype = (word(id(probe) + shift + offset) for offset in (DATA, SHAPE, STRIDES, DTYPE))
+    found = (data, strides, dtype) == (probe.ctypes.data, shape + 8 * probe.ndim, id(probe.dtype))
+    if not found or (word(shape), word(strides), word(dtype + ITEMSIZE)) != (len(probe), probe.strides[0], 2):
+        raise ImportError(f"fastrand cannot read the arrays of NumPy {np.__version__} here; upgrade fastrand")
 
 
-_check_layout()
+check_layout()

@@ -7,11 +7,10 @@ from llvmlite import ir
 from numba import types
 
 from fastrand._core.compile import Address, helper
-from fastrand._core.llvm.arrays import check_layout, fields_of
+from fastrand._core.llvm.objects import fields_of, strides_of
 from fastrand._core.llvm.emit import BYTE, INT32, INT64, Definition, intrinsic, pointer_into, raw_memcpy
 from fastrand._core.llvm.intrinsics import memory_at
 
-check_layout()
 
 
 class Frame(NamedTuple):
@@ -60,11 +59,12 @@ def frame_of(holder: Address, row: int) -> Frame:
     """One image of the NumPy array whose `id` is `holder`.
 
     That is an image (HW or HWC), a stack of them (NHWC), or a 1-D array of objects that are images.
+    One signature thus serves every layout, and a list of images costs no more to pass than a stack.
     """
-    start, rank, shape_at, strides_at = fields_of(holder)
-    if rank == 1:
-        start, rank, shape_at, strides_at = fields_of(memory_at(start, row + 1, np.intp)[row])
-    shape, strides = memory_at(shape_at, rank, np.intp), memory_at(strides_at, rank, np.intp)
+    if fields_of(holder).ndim == 1:
+        holder = memory_at(fields_of(holder).data, row + 1, np.intp)[row]
+    start, rank, shape_at, _, _ = fields_of(holder)
+    shape, strides = memory_at(shape_at, rank, np.intp), memory_at(strides_of(holder), rank, np.intp)
     y, pixel = 1 if rank == 4 else 0, shape[rank - 1] if rank > 2 else 1
     return Frame(
         start + y * row * strides[0], shape[y], shape[y + 1], pixel, strides[y], strides[y + 1], strides[rank - 1]
