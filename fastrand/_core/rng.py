@@ -7,12 +7,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.random import PCG64, BitGenerator, Generator, RandomState, SeedSequence
 
-from fastrand._core import launch
+from fastrand._core import launch, objects
 from fastrand._core.compile import Array, Unsigned, inline, u64
-from fastrand._core.llvm import objects
 from fastrand._core.llvm.generators import key_from
 from fastrand._core.llvm.intrinsics import memory_at
-from fastrand._core.llvm.objects import Object, tuple_item
+from fastrand._core.objects import Object, tuple_item
 
 RngLike: TypeAlias = (
     int | np.integer | Sequence[int] | Array | SeedSequence | BitGenerator | Generator | RandomState | None

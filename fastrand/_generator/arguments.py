@@ -10,7 +10,7 @@ import numpy as np
 from fastrand._core.checks import Size, as_shape, is_plain
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
-from fastrand._core.llvm.objects import data_address
+from fastrand._core.objects import data_address
 from fastrand._kernels.distributions.loading import ENCODINGS, loader
 from fastrand._kernels.distributions.parameters import Parameters
 from fastrand._kernels.distributions.spec import Distribution, Domain

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_dtype, check_out, is_plain
 from fastrand._core.compile import Address, Array
-from fastrand._core.llvm.objects import data_address
+from fastrand._core.objects import data_address
 from fastrand._core.rng import WorkerAware, take_key
 from fastrand._core.tasks import DONE, blocks
 from fastrand._generator import arguments

@@ -13,7 +13,7 @@ from PIL import Image
 
 import fastrand as fr
 from fastrand import vision
-from fastrand._core.llvm import objects
+from fastrand._core import objects
 from tests.support.holdings import HOLDINGS
 from tests.support.process import run_python
 from tests.vision.oracle import noise, photos, pillow

@@ -1,12 +1,14 @@
 """Advice to the optimiser."""
 
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from numba import types
 
-from fastrand._core.compile import F
 from fastrand._core.llvm import compiler
 from fastrand._core.llvm.emit import INT64, Definition, call_llvm, intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def out_of_line(function: F) -> F:

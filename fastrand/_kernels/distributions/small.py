@@ -6,10 +6,10 @@ for any bad argument. The facade's general way then gives the same values, or wo
 
 import numpy as np
 
+from fastrand._core import objects
 from fastrand._core.compile import Address, Array, f64, helper, i64, inline, u64
-from fastrand._core.llvm import objects
 from fastrand._core.llvm.intrinsics import address_of, bits_from_float, call, memory_at, reinterpret, stack
-from fastrand._core.llvm.objects import (
+from fastrand._core.objects import (
     FLOAT,
     NOT_A_NUMBER,
     PLAIN,

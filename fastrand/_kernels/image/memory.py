@@ -7,10 +7,9 @@ from llvmlite import ir
 from numba import types
 
 from fastrand._core.compile import Address, helper
-from fastrand._core.llvm.objects import fields_of, strides_of
 from fastrand._core.llvm.emit import BYTE, INT32, INT64, Definition, intrinsic, pointer_into, raw_memcpy
 from fastrand._core.llvm.intrinsics import memory_at
-
+from fastrand._core.objects import fields_of, strides_of
 
 
 class Frame(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from fastrand._core import objects
 from fastrand._core.compile import i64, u64
-from fastrand._core.llvm import objects
 from fastrand._core.llvm.intrinsics import memory_at, stack
-from fastrand._core.llvm.objects import PLAIN, WRITEABLE, Object, known, new_none, type_of
+from fastrand._core.objects import PLAIN, WRITEABLE, Object, known, new_none, type_of
 from fastrand._core.rng import is_current, key_of
 from fastrand._kernels.sampling.shuffle import fisher_yates
 

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import llvmlite.binding
 import numpy as np
-from numba import extending, types
-from numba.core.typeconv import Conversion
+from numba import types
 
 from fastrand._core.compile import Address, Array, f64, i64, inline
 from fastrand._core.llvm import compiler
 from fastrand._core.llvm.emit import BYTE, INT64, Definition, intrinsic
 from fastrand._core.llvm.intrinsics import address_of, memory_at
+from fastrand._core.llvm.object_type import OBJECT
 
 Object: TypeAlias = Address
 
@@ -76,28 +76,11 @@ _new_array = _c_function(
 )
 
 
-class _ObjectType(types.Type):  # type: ignore[misc]
-    """An int64 that crosses to and from Python as the object at that address."""
-
-    def can_convert_to(self, _: Any, other: Any) -> Any:
-        return Conversion.safe if other == _WORD else None
-
-    can_convert_from = can_convert_to
-
-
-_OBJECT = _ObjectType("fastrand.Object")
-extending.register_model(_ObjectType)(lambda manager, kind: extending.models.PrimitiveModel(manager, kind, INT64))
-extending.lower_cast(_ObjectType, types.Integer)(lambda context, b, source, target, value: value)
-extending.lower_cast(types.Integer, _ObjectType)(lambda context, b, source, target, value: value)
-extending.unbox(_ObjectType)(lambda _, value, c: extending.NativeValue(c.builder.ptrtoint(value, INT64)))
-extending.box(_ObjectType)(lambda _, value, c: c.builder.inttoptr(value, c.pyapi.pyobj))
-
-
 def on_objects(function: Callable[..., Object]) -> Callable[[], Callable[..., Any]]:
     """Compile a function of borrowed objects that returns a new one. Calling the result gives it to Python."""
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
     compiled = compiler.dispatcher(function, cached=True, _nrt=False, locals=dict.fromkeys(names, _WORD))
-    return functools.cache(lambda: compiled.compile(_OBJECT(*[_OBJECT] * len(names))))
+    return functools.cache(lambda: compiled.compile(OBJECT(*[OBJECT] * len(names))))
 
 
 @intrinsic(int)
