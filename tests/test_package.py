@@ -30,7 +30,7 @@ def public_functions():
                 yield name, value
             elif (inspect.isclass(value) and not issubclass(value, tuple)) or value is fr.Functional:
                 for attribute, member in inspect.getmembers(value, inspect.isfunction):
-                    if not attribute.startswith("_") and member.__module__.startswith("fastrand"):
+                    if not attribute.startswith("_") and inspect.unwrap(member).__module__.startswith("fastrand"):
                         yield member.__qualname__, member
 
 
@@ -56,7 +56,7 @@ def test_nothing_compiles_at_import(tmp_path):
 def test_only_the_op_that_is_used_compiles(tmp_path):
     run_python("import fastrand; fastrand.default_rng().laplace(size=9)", NUMBA_CACHE_DIR=tmp_path)
     compiled = sorted(path.name for path in (tmp_path / "fastrand").iterdir())
-    assert len(compiled) == 2 and "laplace" in compiled[0] and "fill_short" in compiled[1]
+    assert [name.partition("-")[0] for name in compiled] == ["driver.fill_block", "small.draw_small"]
 
 
 def test_info(tmp_path):
