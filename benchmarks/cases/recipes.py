@@ -265,6 +265,7 @@ def jpegs():
 def epoch(files, transform, collate):
     """A pass through a DataLoader, with a worker for each thread."""
     options = {"num_workers": fr.get_num_threads(), "persistent_workers": True, "multiprocessing_context": "fork"}
+    options["timeout"] = 300
     loader = torch_alone().utils.data.DataLoader(Files(files[1], transform), COUNT, collate_fn=collate, **options)
     return lambda: sum(1 for _ in loader)
 
@@ -283,6 +284,8 @@ def our_loader(files):
 
 def peer_loader(recipe, decode, files):
     (transform, mix), collate = recipe, torch_alone().utils.data.default_collate
+    if decode is opencv_decode:
+        opencv().setNumThreads(1)  # Before the fork: in a worker it would wait for threads that are not there.
     return epoch(files, lambda path: transform(decode(path)), lambda rows: mix(*collate(rows)))
 
 
@@ -295,7 +298,6 @@ def torchvision_decode(path):
 def opencv_decode(path):
     import cv2
 
-    cv2.setNumThreads(1)
     return cv2.imread(path, cv2.IMREAD_COLOR_RGB)
 
 
