@@ -6,11 +6,14 @@ import time
 import timeit
 from dataclasses import dataclass, field
 
+import numpy as np
+
 import fastrand as fr
 from fastrand._core import launch
 from fastrand._core.backoff import Account
 
 ROUND_SECONDS = 0.005  # Short calls are repeated to fill a round, which hides the clock's own cost.
+FREE_BYTES = 1 << 29
 PEER_SECONDS = 0.3  # A slow peer sits out the later rounds, once it has had three and this much time.
 
 
@@ -54,6 +57,11 @@ def wait_for_spinning_threads():
             return
 
 
+def touch_free_memory():
+    """A virtual machine may hand free pages back to its host, after which a fault costs milliseconds at random."""
+    np.ones(FREE_BYTES, np.uint8)
+
+
 def race(benchmark, case, rounds=11):
     """Median seconds a call, for us and for each peer (None if absent). Peers run between our rounds."""
     data = case.data()
@@ -78,6 +86,8 @@ def race(benchmark, case, rounds=11):
 
     for runner in (ours, *peers.values()):
         runner.calibrate()
+    if ours.repeats <= 2:
+        touch_free_memory()
     launch.account = Account()  # What an earlier case learnt of the machine is not carried over.
     benchmark.pedantic(ours.run_round, setup=run_peers, rounds=rounds)
     return ours.median, {name: peers[name].median if name in peers else None for name in case.peers}
