@@ -133,8 +133,8 @@ def main(*paths):
         *(f"### {family}\n\n{speed_table(group)}" for family, group in others),
         "## Memory\n\nA call's peak beyond what it returns, counting the working memory that is kept for the next.",
         table(["Case", "Ratio", "To"], [[row["name"], f"{row['ratio']:.2g}", row["unit"]] for row in memory]),
-        "## Every op at four sizes\n\nRatios on other parameters and data than the gates use. A size counts values, "
-        "or an image's bytes. The target is 1, or lower for ten values.",
+        "## Every op at four sizes\n\nRatios with all threads, on other parameters and data than the gates use. "
+        "A size counts values, or an image's bytes. The target is 1, or lower for ten values.",
         *sweep_tables(sweep),
     ]
     rewrite("benchmarks.md", short)

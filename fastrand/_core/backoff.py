@@ -6,7 +6,7 @@ slice, which is fifty times the work of a short call.
 
 import sys
 
-MOST_CREDIT = 20e6  # Nanoseconds. This much is excused at first, and after gains, so a rare stall changes nothing.
+MOST_CREDIT = 20e6  # Nanoseconds. Time gained earlier excuses this much, so a rare stall changes nothing.
 MOST_LOSS = 25e6  # A longer stall is a stopped process or a sleeping laptop, and says nothing more.
 PATIENCE, MOST_DOUBLINGS = 32, 2
 NO_LIMIT = sys.maxsize
@@ -22,10 +22,14 @@ class Account:
 
     def __init__(self, patience: int = PATIENCE) -> None:
         self._patience, self._failures = patience, 0
-        self._credit, self._debt, self._limit = MOST_CREDIT, 0.0, NO_LIMIT
+        self._credit, self._debt, self._limit = 0.0, 0.0, NO_LIMIT
+        self._advanced = 0.0
 
     def allowed(self, threads: int, nanoseconds: float) -> int:
         """How many of `threads` may be used for this much work."""
+        # A first long call has gained nothing yet, and may meet a slow page fault. So it is advanced some credit, once.
+        if (advance := min(2 * nanoseconds, MOST_CREDIT) - self._advanced) > 0:
+            self._credit, self._advanced = self._credit + advance, self._advanced + advance
         if self._debt > nanoseconds:
             self._debt -= nanoseconds
             return min(threads, self._limit)

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from fastrand._core import launch
 from fastrand._core.checks import Size, allocate, as_dtype, check_out, is_plain
 from fastrand._core.compile import Address, Array
+from fastrand._core.inputs import as_array
 from fastrand._core.objects import data_address
 from fastrand._core.rng import WorkerAware, take_key
 from fastrand._core.tasks import DONE, blocks
@@ -68,6 +69,10 @@ class Drawing(WorkerAware):
         except (KeyError, TypeError):
             return self._draw_any(distribution, values, size, dtype, out)
         result = draw_small(self._handle, routes, values, size, out)
+        if result is None and list in map(type, values):
+            named = zip(values, distribution.parameters, strict=True)
+            values = tuple(as_array(value, name) if type(value) is list else value for value, name in named)
+            result = draw_small(self._handle, routes, values, size, out)
         return self._draw_any(distribution, values, size, dtype, out) if result is None else result
 
     def _draw_any(

@@ -71,10 +71,11 @@ def test_a_rare_stall_costs_no_threads():
     assert time_taken(account, 10_000, 140e3, lambda call, threads: stall if call % 1000 == 999 else 100e3) < 0.36
 
 
-def test_a_stall_in_the_first_calls_costs_no_threads():
+@pytest.mark.parametrize(("work", "threads"), [(10e6, 2), (140e3, 1)])
+def test_a_stall_is_excused_in_a_first_long_call_alone(work, threads):
     account = Account()
-    account.record(2, -MOST_CREDIT / 2)
-    assert account.allowed(2, 140e3) == 2
+    account.record(account.allowed(2, work), -8e6)
+    assert account.allowed(2, work) == threads
 
 
 def test_threads_are_halved_to_what_the_machine_has_free():
@@ -86,5 +87,5 @@ def test_threads_are_halved_to_what_the_machine_has_free():
 
 def test_threads_return_after_any_stall():
     account = Account()
-    account.record(2, -MOST_CREDIT), account.record(2, -3600e9)
+    account.record(2, -3600e9)
     assert [account.allowed(2, 0.6 * PATIENCE * MOST_LOSS) for _ in range(2)] == [1, 2]
