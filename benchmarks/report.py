@@ -62,7 +62,7 @@ def speed_table(pairs):
         ratios, targets = (" / ".join(map(show, pair)) for show in (ratio, lambda row: f"{row['target']:g}"))
         ours, theirs = (duration(seconds / one["elements"]) for seconds in (one["ours"], time))
         lines.append([one["name"], ours, f"{peer} {theirs}", ratios, targets])
-    return table(["Case", "Ours", "Fastest peer", "Ratio", "Target"], lines)
+    return table(["Case", "Ours", "Fastest peer installed", "Ratio", "Target"], lines)
 
 
 def is_loss(pair):

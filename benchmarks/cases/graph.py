@@ -1,6 +1,6 @@
 """Graphs: subgraphs and walks.
 
-CI gates them against loops in Numba. `benchmarks.graph_peers` races pyg-lib, torch-cluster and DGL.
+The gates are against loops in Numba. `benchmarks.frameworks` races pyg-lib, torch-cluster and DGL.
 """
 
 import functools

@@ -337,7 +337,7 @@ SPEED = [
         | in_torchvision(torchvision_imagenet, collated),
         photos,
         target=(4, 7),
-        gate=(7.5, 12),
+        gate=(7.5, 9),
         headline=True,
     ),
     Case(

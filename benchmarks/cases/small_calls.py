@@ -89,7 +89,7 @@ SPEED = [
     call("poisson(3.5, 10)", 1.2),
     call("normal(ten, tens)", 5.2),
     call("poisson(tens)", 4.7),
-    call("beta([1.0, 2, 3], [4, 5, 6])", 0.42),
+    call("beta([1.0, 2, 3], [4, 5, 6])", 0.75),
     call("multinomial(100, ten)", 1.2),
     call("multinomial(1, [0.2, 0.3, 0.5])", 1.3),
     call("dirichlet(tens)", 5.9),

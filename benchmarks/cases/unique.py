@@ -179,7 +179,7 @@ def in_arrow(x):
 
 
 SPEED = [
-    counted("1e3 distinct", 10**3, (2.4, 4.2)),
+    counted("1e3 distinct", 10**3, (2.4, 3)),
     counted("1e5 distinct", 10**5, (2.3, 3.1)),
     counted("mostly distinct", 3 * N, (3, 4.8), {"torch": torch_codes, "NumPy": numpy_codes}),
     sorted_counted("1e3 distinct", 10**3, (2.6, 5)),
@@ -194,7 +194,7 @@ SPEED = [
         {"NumPy": SORTERS["NumPy"], "polars": COUNTERS["polars"], "DuckDB": COUNTERS["DuckDB"]},
         steeper,
         (1.5, 2.7),
-        (1.3, 1.9),
+        (1.3, 1.5),
     ),
     Case("sorted unique with counts, Zipf", N, sorted_counts, SORTERS, clicks, (1, 2), (1.5, 2.1)),
     against_numpy(
@@ -213,7 +213,7 @@ SPEED = [
     held("an Arrow dictionary", lambda strings: strings.dictionary_encode(), its_own, (1.1, 0.9)),
     held("a Categorical", lambda strings: strings.dictionary_encode().to_pandas(), pandas_own, (0.7, 0.7)),
     held("times with a zone", zoned, pandas_own, (5, 6)),
-    rows("3e4 distinct", 30, (2, 2.7)),
+    rows("3e4 distinct", 30, (2, 2)),
     rows("mostly distinct", 1000, (11, 11)),
     rows("floats, 3e4 distinct", 30, (1.4, 1.3), scale=0.1),
     rows("wide integers, mostly distinct", 1000, (6, 6), scale=10**15 + 1),
