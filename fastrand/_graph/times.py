@@ -7,6 +7,7 @@ import numpy as np
 
 from fastrand._core.compile import Array
 from fastrand._core.inputs import as_array, frozen
+from fastrand._core.inputs.exact import converted
 from fastrand._sampling.arguments import MAX_ID, as_ids, name_of
 
 EARLIEST = -MAX_ID - 1  # Before every time.
@@ -54,13 +55,15 @@ def latest_ticks(before: Array, dtype: np.dtype[Any]) -> Array:
         inside = np.abs(before) < 2.0**63
         ticks = np.ceil(np.where(inside, before, 0)).astype(np.int64) - 1
         return np.where(inside, ticks, np.where(before > 0, MAX_ID, EARLIEST))
+    if kinds in ("MM", "mm") and before.dtype != dtype and np.can_cast(before.dtype, dtype):  # To a finer unit.
+        exact, beyond = converted(before, dtype)
+        ticks = as_ticks(exact) - 1
+        return ticks if beyond is None else np.where(beyond, np.where(as_ticks(before) > 0, MAX_ID, EARLIEST), ticks)
     nearest = before.astype(dtype)
     ticks = as_ticks(nearest)
     if kinds == "if":
         is_earlier = (nearest < 2.0**63) & (np.where(nearest < 2.0**63, nearest, 0).astype(np.int64) < before)
     else:
         is_earlier = nearest.astype(before.dtype) != before  # A coarser unit rounds down.
-        if np.can_cast(before.dtype, dtype):  # A finer one overflows.
-            ticks = np.where(is_earlier, np.where(before.view(np.int64) > 0, MAX_ID, EARLIEST), ticks)
     latest: Array = ticks - (~is_earlier & (ticks > EARLIEST))
     return latest

@@ -122,6 +122,9 @@ def test_hops_are_independent():
         (np.array(["2024-01-01", "2024-01-02"], "M8[D]"), np.datetime64("2024-01-02T00:00:01"), 2),
         (np.array(["2024-01-01", "2024-01-02"], "M8[ns]"), datetime.date(2024, 1, 2), 1),
         (np.array(["2024-01-01", "2024-01-02"], "M8[ns]"), datetime.datetime(9999, 1, 1), 2),
+        (np.array(["1700-01-01", "2024-01-02"], "M8[ns]"), np.datetime64("1000"), 0),
+        (np.array(["1700-01-01", "2024-01-02"], "M8[ns]"), np.datetime64("2024-01"), 1),
+        (np.array([5, 10**9], "m8[ns]"), np.timedelta64(1, "s"), 1),
     ],
 )
 def test_times_are_compared_exactly(times, before, count):

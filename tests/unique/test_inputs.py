@@ -286,6 +286,7 @@ def test_an_arrow_buffer_lives_as_long_as_its_array_and_no_longer():
 
 
 def test_polars_and_pandas_need_no_pyarrow():
+    pytest.importorskip("polars")
     code = """
         import sys
         sys.modules["pyarrow"] = None
@@ -316,3 +317,14 @@ def test_what_is_no_column_of_keys_is_named(call):
         call(pl.LazyFrame({"a": [1]}))
     with pytest.raises(TypeError, match="explode"):
         call(pl.Series([[1, 2], [3], [1, 2, 4]]))
+
+
+def test_a_time_beyond_a_finer_unit_matches_nothing():
+    fine, coarse = np.array(["2024", "1970", "NaT"], "M8[ns]"), np.array(["9999", "2024", "1000", "NaT"], "M8[D]")
+    assert fr.Vocabulary(fine).encode(coarse).tolist() == [-1, 0, -1, 2]
+    assert fr.isin(fine, coarse).tolist() == [True, False, False]
+    vocabulary = fr.Vocabulary(fine[:2])
+    vocabulary.update(coarse[:3])  # Days hold them all.
+    assert vocabulary.values.astype("M8[Y]").astype(str).tolist() == ["2024", "1970", "9999", "1000"]
+    with pytest.raises(ValueError, match="hold"):
+        fr.Vocabulary(fine + np.timedelta64(1, "ns")).update(coarse)

@@ -18,6 +18,10 @@ def converted(x: Array, dtype: np.dtype[Any]) -> tuple[Array, Array | None]:
     kinds = x.dtype.kind + dtype.kind
     if kinds[0] not in "mM" and np.can_cast(x.dtype, dtype) and (kinds not in ("if", "uf") or x.itemsize < 8):
         return x.astype(dtype), None
+    if kinds in ("MM", "mm") and np.can_cast(x.dtype, dtype):  # A finer unit can overflow, and NumPy may then raise.
+        most = np.array(np.iinfo(np.int64).max).view(dtype).astype(x.dtype).astype(np.int64)
+        beyond = (np.abs(x.astype(np.int64)) > most) & ~np.isnat(x)
+        return np.where(beyond, np.zeros((), x.dtype), x).astype(dtype), beyond if beyond.any() else None
     with np.errstate(all="ignore"):
         result = x.astype(dtype)
         misfits = result.astype(x.dtype) != x
